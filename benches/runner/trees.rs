@@ -1,0 +1,9 @@
+//! The jobs of `benches/peers/jobs/trees.py`.
+
+use linfa::Float;
+
+use crate::case::{Case, Outcome};
+
+pub fn run<F: Float>(case: &Case<F>) -> Outcome<()> {
+    case.unknown()
+}

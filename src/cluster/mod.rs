@@ -1,0 +1,3 @@
+//! Clustering.
+
+pub(crate) mod prelude {}

@@ -1,0 +1,20 @@
+//! The boundary between linfa's generic datasets and the crate's core.
+//!
+//! Input is checked here, once. Past this point cells are `f64` and classes are indices, so the
+//! core is compiled once, whatever the float and label types.
+
+mod categories;
+mod classes;
+mod random;
+mod rows;
+mod select;
+mod training;
+
+pub use categories::Categories;
+pub(crate) use classes::{class_index, class_name, encode_classes};
+pub(crate) use random::{DEFAULT_SEED, Random, child_seed, seeded};
+pub use rows::{AsRows, Block, Missing, Rows};
+pub(crate) use rows::{from_f64, to_f64};
+pub use select::select_rows;
+pub(crate) use training::checked_weights;
+pub use training::{Features, Targets, TrainingSet};

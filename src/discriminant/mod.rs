@@ -1,0 +1,3 @@
+//! Discriminant analysis.
+
+pub(crate) mod prelude {}

@@ -1,0 +1,3 @@
+//! Covariate drift.
+
+pub(crate) mod prelude {}

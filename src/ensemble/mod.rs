@@ -1,0 +1,3 @@
+//! Boosting and bagging.
+
+pub(crate) mod prelude {}

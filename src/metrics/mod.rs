@@ -1,0 +1,3 @@
+//! Scores and reports.
+
+pub(crate) mod prelude {}

@@ -1,0 +1,19 @@
+//! The traits that let each piece of logic exist once.
+//!
+//! Users call [`Predictor`] and [`Classifier`]. Behind them, a [`Learner`] turns weighted samples
+//! of a prepared training set into [`Scorer`]s, and a scorer fills outputs for a block of rows.
+
+#[macro_use]
+mod macros;
+
+mod fitted;
+mod learner;
+mod predictor;
+mod scorer;
+
+pub(crate) use fitted::{Classification, Regression};
+pub use learner::{Learner, Sample, Weighting};
+pub use predictor::{Classifier, Predictor};
+pub(crate) use predictor::{or_panic, overwrite};
+pub use scorer::Scorer;
+pub(crate) use scorer::{arg_max, for_each_block, outputs, softmax, votes};

@@ -1,0 +1,3 @@
+//! Nearest neighbours.
+
+pub(crate) mod prelude {}

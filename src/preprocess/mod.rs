@@ -1,0 +1,3 @@
+//! Pipeline steps.
+
+pub(crate) mod prelude {}

@@ -1,0 +1,3 @@
+//! Samplers.
+
+pub(crate) mod prelude {}

@@ -1,0 +1,3 @@
+//! Decision trees.
+
+pub(crate) mod prelude {}

@@ -1,0 +1,3 @@
+//! Folds, pipelines and cross-validation.
+
+pub(crate) mod prelude {}

@@ -1,0 +1,44 @@
+"""Scores and reports. Both sides make the same stand-in predictions from the training rows."""
+
+import numpy as np
+
+from measure import Job
+
+
+def stand_in(case):
+    """Probabilities that lean to the true class, with noise from the features and the row number."""
+    rows, columns = case.train_x.shape
+    classes = case.train_y.max() + 1
+    noise = np.abs(case.train_x[:, np.arange(classes) % columns].astype(float))
+    noise = (noise + np.outer(np.arange(rows), np.arange(1, classes + 1)) * 0.618033988749895) % 1
+    votes = noise + 0.01 + 0.5 * np.eye(classes)[case.train_y]
+    return (votes / votes.sum(axis=1, keepdims=True)).astype(case.train_x.dtype)
+
+
+def scikit_learn(case):
+    from sklearn import metrics
+
+    truth, proba = case.train_y, stand_in(case)
+    predicted, scores = proba.argmax(axis=1), proba[:, 0].copy()
+    positive, weights = truth == 0, 1.0 + np.arange(len(truth)) % 3
+    values = truth.astype(proba.dtype)
+    by_class = proba if proba.shape[1] > 2 else proba[:, 1]
+    case.time("confusion", lambda: metrics.confusion_matrix(truth, predicted))
+    case.time("report", lambda: metrics.classification_report(truth, predicted))
+    case.time("roc curve", lambda: metrics.roc_curve(positive, scores, drop_intermediate=False))
+    for step, score in {
+        "kappa": lambda: metrics.cohen_kappa_score(truth, predicted),
+        "roc area": lambda: metrics.roc_auc_score(positive, scores),
+        "weighted roc area": lambda: metrics.roc_auc_score(positive, scores, sample_weight=weights),
+        "average precision": lambda: metrics.average_precision_score(positive, scores),
+        "multiclass roc area": lambda: metrics.roc_auc_score(truth, by_class, multi_class="ovr"),
+        "log loss": lambda: metrics.log_loss(truth, proba),
+        "brier": lambda: metrics.brier_score_loss(truth, proba),
+        "squared error": lambda: metrics.mean_squared_error(values, scores),
+    }.items():
+        case.quality(step, case.time(step, score))
+
+
+JOBS = [
+    Job("metrics", "scores", ["superconductors-20", "covertype-numeric"], {"scikit-learn": scikit_learn}),
+]

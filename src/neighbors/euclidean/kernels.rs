@@ -1,0 +1,97 @@
+//! The arithmetic of the search.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, f64x4};
+
+use super::tree::{Extent, Lanes};
+
+#[inline(always)]
+pub(super) fn load<S: Simd>(simd: S, lanes: &Lanes) -> f32x16<S> {
+    f32x16::load_array_ref(simd, &lanes.0)
+}
+
+/// The squared distance from a query to the box of each child of a node.
+#[inline(always)]
+pub(super) fn box_distances<S: Simd>(simd: S, extents: &[Extent], query: &[f32]) -> f32x16<S> {
+    let mut sums = [f32x16::splat(simd, 0.0); 2];
+    for (extent, &cell) in extents.iter().zip(query) {
+        let cell = f32x16::splat(simd, cell);
+        let gap = cell
+            .max(load(simd, &extent.low))
+            .min(load(simd, &extent.high))
+            - cell;
+        // Two sums in turn hide the latency of the addition.
+        sums = [sums[1], gap.mul_add(gap, sums[0])];
+    }
+    sums[0] + sums[1]
+}
+
+/// `|p|² - 2q·p` for `QUERIES` queries and the points of `PANELS` panels, all held in registers.
+#[inline(always)]
+#[allow(
+    clippy::needless_range_loop,
+    reason = "one index runs through several arrays"
+)]
+pub(super) fn tile<S: Simd, const QUERIES: usize, const PANELS: usize>(
+    simd: S,
+    width: usize,
+    panels: &[Lanes],
+    mut queries: [&[f32]; QUERIES],
+) -> [[f32x16<S>; PANELS]; QUERIES] {
+    let mut columns = [panels; PANELS];
+    let mut values = [f32x16::splat(simd, 0.0); PANELS];
+    for panel in 0..PANELS {
+        values[panel] = load(simd, &panels[panel * (width + 1)]);
+        columns[panel] = &panels[panel * (width + 1) + 1..][..width];
+    }
+    for query in &mut queries {
+        *query = &query[..width];
+    }
+    let mut sums = [values; QUERIES];
+    for column in 0..width {
+        for panel in 0..PANELS {
+            values[panel] = load(simd, &columns[panel][column]);
+        }
+        for query in 0..QUERIES {
+            let cell = f32x16::splat(simd, queries[query][column]);
+            for panel in 0..PANELS {
+                sums[query][panel] = values[panel].mul_add(cell, sums[query][panel]);
+            }
+        }
+    }
+    sums
+}
+
+/// The squared distance that neighbours are ranked by. It has no fused operations and a fixed
+/// order, so every instruction set gives the same bits.
+#[inline(always)]
+pub(super) fn squared_distance<S: Simd>(simd: S, a: &[f64], b: &[f64], scale: f64) -> f64 {
+    let ((a_runs, a_rest), (b_runs, b_rest)) = (a.as_chunks(), b.as_chunks());
+    let mut sums = [f64x4::splat(simd, 0.0); 2];
+    for (a, b) in a_runs.iter().zip(b_runs) {
+        let gap = (f64x4::load_array_ref(simd, a) - f64x4::load_array_ref(simd, b)) * scale;
+        sums = [sums[1], sums[0] + gap * gap];
+    }
+    let sums = (sums[0] + sums[1]).to_array();
+    let mut sum = (sums[0] + sums[2]) + (sums[1] + sums[3]);
+    for (a, b) in a_rest.iter().zip(b_rest) {
+        let gap = (a - b) * scale;
+        sum += gap * gap;
+    }
+    sum
+}
+
+#[inline(always)]
+pub(super) fn squared_norm<S: Simd>(simd: S, row: &[f32]) -> f32 {
+    let (runs, rest) = row.as_chunks();
+    let mut sums = f32x16::splat(simd, 0.0);
+    for run in runs {
+        let run = f32x16::load_array_ref(simd, run);
+        sums = run.mul_add(run, sums);
+    }
+    let mut sum = sums.reduce_sum();
+    for cell in rest {
+        sum += cell * cell;
+    }
+    sum
+}

@@ -53,3 +53,12 @@ impl FittedStep for Unchanged {
         Ok(input.clone())
     }
 }
+
+/// A fitted step, beside the training set as it leaves it.
+pub(super) fn apply<'a, S: FittedStep>(
+    fitted: S,
+    data: TrainingSet<'a>,
+) -> Result<(S, TrainingSet<'a>)> {
+    let data = fitted.transform_training(data)?;
+    Ok((fitted, data))
+}

@@ -1,0 +1,141 @@
+//! The inside of every fitted step, and the one loop that feeds it rows.
+
+use ndarray::Array2;
+
+use super::renumber_rows;
+use crate::data::{Block, Features, Missing, Rows};
+#[cfg(feature = "serde")]
+use crate::error::check_model;
+use crate::parallel::Threads;
+use crate::{Error, Result};
+
+/// The numbers of a fitted step.
+pub(super) trait RowMap: Send + Sync {
+    /// Whether blocks may hold NaN.
+    const MISSING: Missing;
+
+    /// The number of columns that come out.
+    fn width(&self) -> usize;
+
+    /// Their names, or none, given the columns that go in.
+    fn names(&self, input: &Features) -> Vec<String>;
+
+    /// Writes the new rows, one after another. An error counts rows from the start of the block.
+    fn apply(&self, block: &Block<'_>, out: &mut [f64]) -> Result<()>;
+
+    /// Whether no use on rows of `n_features` columns can panic or yield a number that is not one.
+    fn is_sound(&self, n_features: usize) -> bool;
+}
+
+/// A map with the columns that it was fitted on. Loading one checks it.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub(super) struct Mapped<M> {
+    pub(super) features: Features,
+    pub(super) map: M,
+}
+
+impl<M: RowMap> Mapped<M> {
+    /// Refuses a map whose fitting overflowed.
+    pub(super) fn new(features: &Features, map: M) -> Result<Self> {
+        if !map.is_sound(features.count()) {
+            return Err(overflow());
+        }
+        let features = features.clone();
+        Ok(Self { features, map })
+    }
+
+    pub(super) fn transform(&self, rows: &Rows<'_>) -> Result<Array2<f64>> {
+        self.features.check_width(rows)?;
+        let apply = |block: &Block<'_>, out: &mut [f64]| self.map.apply(block, out);
+        map_blocks(rows, M::MISSING, self.map.width(), &apply)
+    }
+
+    pub(super) fn output_features(&self, input: &Features) -> Result<Features> {
+        let (expected, found) = (self.features.count(), input.count());
+        if expected != found {
+            return Err(Error::WidthMismatch { expected, found });
+        }
+        let mut pairs = self.features.names().iter().zip(input.names());
+        if let Some((fitted, given)) = pairs.find(|(fitted, given)| fitted != given) {
+            return Err(Error::InvalidColumn {
+                column: given.clone(),
+                problem: format!("is in the place where the step was fitted on {fitted}"),
+            });
+        }
+        let named = if input.names().is_empty() {
+            &self.features
+        } else {
+            input
+        };
+        Features::new(self.map.width(), self.map.names(named))
+    }
+}
+
+pub(super) fn overflow() -> Error {
+    Error::Numerical {
+        routine: "fitting the step",
+        reason: "the cells are too large or too small for its sums: rescale them".to_owned(),
+    }
+}
+
+type BlockTask<'a> = dyn Fn(&Block<'_>, &mut [f64]) -> Result<()> + Sync + 'a;
+
+/// Fills `width` new columns, from one checked block of `rows` at a time.
+pub(super) fn map_blocks(
+    rows: &Rows<'_>,
+    missing: Missing,
+    width: usize,
+    task: &BlockTask<'_>,
+) -> Result<Array2<f64>> {
+    const BLOCK_ROWS: usize = 256;
+    let height = rows.nrows();
+    let mut cells = vec![0.0; height * width];
+    let run = |buffer: &mut Vec<f64>, (index, out): (usize, &mut [f64])| {
+        let start = index * BLOCK_ROWS;
+        let block = rows.block(start..height.min(start + BLOCK_ROWS), missing, buffer)?;
+        task(&block, out).map_err(|error| renumber_rows(error, |row| Some(start + row)))
+    };
+    let blocks = cells.chunks_mut(BLOCK_ROWS * width.max(1)).enumerate();
+    Threads::for_nanoseconds(height.saturating_sub(BLOCK_ROWS) * (rows.ncols() + width))
+        .map_with(blocks, Vec::new, run)
+        .into_iter()
+        .collect::<Result<()>>()?;
+    Ok(Array2::from_shape_vec((height, width), cells).expect("the cells were sized to fit"))
+}
+
+/// Whether there are `count` values, all finite.
+pub(super) fn all_finite<'a>(
+    values: impl IntoIterator<Item = &'a f64, IntoIter: ExactSizeIterator>,
+    count: usize,
+) -> bool {
+    let mut values = values.into_iter();
+    values.len() == count && values.all(|value| value.is_finite())
+}
+
+#[cfg(feature = "serde")]
+pub(crate) fn check_saved_features(features: &Features) -> Result<()> {
+    let named = [0, features.count()].contains(&features.names().len());
+    check_model(
+        features.count() > 0 && named,
+        "its features do not match their names",
+    )
+}
+
+#[cfg(feature = "serde")]
+impl<'de, M: RowMap + serde::Deserialize<'de>> serde::Deserialize<'de> for Mapped<M> {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(serde::Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Mapped<M> {
+            features: Features,
+            map: M,
+        }
+        let Mapped::<M> { features, map } = serde::Deserialize::deserialize(deserializer)?;
+        let sound = map.is_sound(features.count());
+        check_saved_features(&features)
+            .and_then(|()| check_model(sound, "a step's numbers do not match its features"))
+            .map_err(serde::de::Error::custom)?;
+        Ok(Self { features, map })
+    }
+}

@@ -49,8 +49,8 @@ impl<L: Label> Outcome<'_, L> {
     pub fn probabilities(&self) -> Result<Probabilities<'_, L>> {
         let Some((classes, proba)) = &self.proba else {
             return Err(Error::incompatible(
-                "this metric needs class probabilities: use `cross_validate_proba`, or \
-                 `with_probabilities` on a grid search or a permutation importance",
+                "this metric needs class probabilities: use `cross_validate_proba`, \
+                 `measure_proba`, or a grid search's `with_probabilities`",
             ));
         };
         self.truth.probabilities(classes, proba)

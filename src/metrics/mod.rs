@@ -60,3 +60,7 @@ pub(crate) fn weighted_mean(scores: impl IntoIterator<Item = (Option<f64>, f64)>
     }
     ratio(sum, total)
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/metrics.md")]
+struct Guide;

@@ -79,6 +79,14 @@ impl<'a, T> Truth<'a, T> {
         }
     }
 
+    /// The same truth, borrowed again.
+    pub(crate) fn view(&self) -> Truth<'_, T> {
+        Truth {
+            targets: self.targets.view(),
+            weights: self.weights.clone(),
+        }
+    }
+
     pub(super) fn is_weighted(&self) -> bool {
         !self.weights.is_empty()
     }

@@ -1,0 +1,46 @@
+"""Quadratic and linear discriminant analysis."""
+
+from measure import Job
+
+DATA = [
+    "covertype-numeric",
+    "superconductors-81",
+    "continuous:200x5x2",
+    "few-valued:100000x30x26",
+    "mostly-zero:50000x100x7",
+    "continuous:10000x1000x2",
+]
+
+
+def quadratic(solver):
+    def run(case):
+        from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+
+        # The default `tol` is absolute, and refuses the superconductors' full-rank covariances.
+        case.classifier(lambda: QuadraticDiscriminantAnalysis(solver=solver, tol=1e-12))
+
+    return run
+
+
+def linear(solver):
+    def run(case):
+        from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+        model = case.classifier(lambda: LinearDiscriminantAnalysis(solver=solver))
+        case.time("project", lambda: model.transform(case.test_x))
+
+    return run
+
+
+def solvers(peer):
+    return {"scikit-learn": peer("svd"), "sklearn eigen": peer("eigen")}
+
+
+ONE_FIT = {"one fit": "fit-and-predict"}
+
+JOBS = [
+    Job("qda", "classify", DATA, solvers(quadratic)),
+    Job("lda", "classify", DATA, solvers(linear), {"linear": True}),
+    Job("qda-leave-one-out", "leave-one-out", DATA, ONE_FIT),
+    Job("lda-leave-one-out", "leave-one-out", DATA, ONE_FIT, {"linear": True}),
+]

@@ -1,0 +1,301 @@
+//! The vector kernels: sums of products, quadratic forms and linear maps, all on one tile.
+
+use fearless_simd::{dispatch, f64x8, prelude::*};
+
+use super::triangle::Triangle;
+use crate::simd;
+
+const LANES: usize = 8;
+/// The vectors that a tile accumulates: with AVX2, enough to hide the latency of a multiply-add.
+const GROUP: usize = 4;
+
+pub(super) type Lanes = [f64; LANES];
+
+/// For each place of the group, the sum over all steps of that place's factor times the vector.
+#[inline(always)]
+fn tile<'a, S: Simd>(
+    simd: S,
+    factors: impl Iterator<Item = &'a [f64; GROUP]>,
+    vectors: &[Lanes],
+) -> [f64x8<S>; GROUP] {
+    let mut sums = [f64x8::splat(simd, 0.0); GROUP];
+    for (factors, vector) in factors.zip(vectors) {
+        let vector = f64x8::load_array(simd, *vector);
+        for place in 0..GROUP {
+            sums[place] = vector.mul_add(factors[place], sums[place]);
+        }
+    }
+    sums
+}
+
+/// Eight cells from `start` on. Those past the end of a row are padding that nobody reads.
+#[inline(always)]
+fn load<S: Simd>(simd: S, cells: &[f64], start: usize) -> f64x8<S> {
+    let cells = &cells[start..];
+    let lanes = match cells.first_chunk() {
+        Some(lanes) => *lanes,
+        None => {
+            let mut lanes = [0.0; LANES];
+            lanes[..cells.len()].copy_from_slice(cells);
+            lanes
+        }
+    };
+    f64x8::load_array(simd, lanes)
+}
+
+/// Adds some weighted rows to a group of weight `held`, updating its `mean` and `scatter`.
+///
+/// The rows are centred on their own mean, and one more row stands for the gap between the two
+/// means. A constant column comes out with exactly no scatter.
+pub(super) fn accumulate(
+    cells: &[f64],
+    weights: &[f64],
+    held: f64,
+    mean: &mut [f64],
+    scatter: &mut Triangle,
+    strips: &mut Vec<Lanes>,
+) {
+    let (width, height) = (mean.len(), weights.len() + 1);
+    strips.resize(width.div_ceil(LANES) * height, [0.0; LANES]);
+    dispatch!(simd::level(), simd => {
+        let added: f64 = weights.iter().sum();
+        let share = added / (held + added);
+        let roots: Vec<f64> = weights.iter().map(|weight| weight.sqrt()).collect();
+        for (index, strip) in strips.chunks_exact_mut(height).enumerate() {
+            let start = index * LANES;
+            let origin = load(simd, cells, start);
+            let mut sum = f64x8::splat(simd, 0.0);
+            for (row, (to, &weight)) in strip.iter_mut().zip(weights).enumerate() {
+                let offset = load(simd, cells, row * width + start) - origin;
+                sum = offset.mul_add(weight, sum);
+                offset.store_array(to);
+            }
+            let centre = sum / added;
+            for (to, &root) in strip.iter_mut().zip(&roots) {
+                ((f64x8::load_array(simd, *to) - centre) * root).store_array(to);
+            }
+            let gap = origin - load(simd, mean, start) + centre;
+            (gap * (held * share).sqrt()).store_array(&mut strip[height - 1]);
+            for (mean, gap) in mean[start..].iter_mut().zip(gap.to_array()) {
+                *mean += share * gap;
+            }
+        }
+        add_products(simd, strips, height, scatter);
+    });
+}
+
+/// Adds XᵀX to `scatter`, where X is held as strips of eight columns and `height` rows.
+#[inline(always)]
+fn add_products<S: Simd>(simd: S, strips: &[Lanes], height: usize, scatter: &mut Triangle) {
+    for (index, strip) in strips.chunks_exact(height).enumerate() {
+        let left = index * LANES;
+        for top in (left..scatter.size()).step_by(GROUP) {
+            let half = top / GROUP % 2;
+            let factors = strips[top / LANES * height..][..height].iter();
+            let sums = tile(simd, factors.map(|lanes| &lanes.as_chunks().0[half]), strip);
+            for (row, sum) in (top..scatter.size()).zip(sums) {
+                for (to, sum) in scatter.row_mut(row)[left..].iter_mut().zip(sum.to_array()) {
+                    *to += sum;
+                }
+            }
+        }
+    }
+}
+
+/// Interleaves rows in groups, padding the last group and short rows with zeros.
+fn pack(rows: &[&[f64]]) -> Vec<[f64; GROUP]> {
+    let mut packed = Vec::new();
+    for group in rows.chunks(GROUP) {
+        let start = packed.len();
+        packed.resize(start + group[group.len() - 1].len(), [0.0; GROUP]);
+        for (place, row) in group.iter().enumerate() {
+            for (to, &cell) in packed[start..].iter_mut().zip(*row) {
+                to[place] = cell;
+            }
+        }
+    }
+    packed
+}
+
+/// Rows in batches of eight, one to a lane, so that no row's result depends on another's.
+pub(super) struct Batches {
+    columns: Vec<Lanes>,
+    width: usize,
+}
+
+impl Batches {
+    pub fn new(cells: &[f64], width: usize) -> Self {
+        let mut columns = vec![[0.0; LANES]; cells.len().div_ceil(width * LANES) * width];
+        for (batch, rows) in columns
+            .chunks_exact_mut(width)
+            .zip(cells.chunks(width * LANES))
+        {
+            for (lane, row) in (0..LANES).zip(rows.chunks_exact(width)) {
+                for (column, &cell) in batch.iter_mut().zip(row) {
+                    column[lane] = cell;
+                }
+            }
+        }
+        Self { columns, width }
+    }
+
+    /// Writes batch `index`, less `centre`, to `centred`.
+    #[inline(always)]
+    fn centre<S: Simd>(&self, simd: S, index: usize, centre: &[f64], centred: &mut [Lanes]) {
+        let batch = &self.columns[index * self.width..][..self.width];
+        for ((to, column), &centre) in centred.iter_mut().zip(batch).zip(centre) {
+            (f64x8::load_array(simd, *column) - centre).store_array(to);
+        }
+    }
+}
+
+/// Writes the lanes down one column of a batch of rows.
+#[inline(always)]
+fn write_column<S: Simd>(lanes: f64x8<S>, rows: &mut [f64], column: usize, width: usize) {
+    for (lane, value) in lanes.to_array().into_iter().enumerate() {
+        if let Some(to) = rows.get_mut(lane * width + column) {
+            *to = value;
+        }
+    }
+}
+
+/// The squared Mahalanobis distance |W (x − centre)|², for a triangular W.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Metric(Vec<[f64; GROUP]>);
+
+impl Metric {
+    pub fn new(whitening: &Triangle) -> Self {
+        let rows: Vec<_> = (0..whitening.size())
+            .map(|row| whitening.row(row))
+            .collect();
+        Self(pack(&rows))
+    }
+
+    /// Writes each row's squared distance from `centre` to one `column` of `out`.
+    pub fn distances(
+        &self,
+        rows: &Batches,
+        centre: &[f64],
+        out: &mut [f64],
+        column: usize,
+        out_width: usize,
+    ) {
+        let mut centred = vec![[0.0; LANES]; rows.width];
+        dispatch!(simd::level(), simd => {
+            for (index, out) in out.chunks_mut(LANES * out_width).enumerate() {
+                rows.centre(simd, index, centre, &mut centred);
+                let mut total = f64x8::splat(simd, 0.0);
+                let (mut rest, mut length) = (&self.0[..], 0);
+                while length < rows.width {
+                    length = rows.width.min(length + GROUP);
+                    let [a, b, c, d] = tile(simd, rest[..length].iter(), &centred);
+                    total += a.mul_add(a, b * b) + c.mul_add(c, d * d);
+                    rest = &rest[length..];
+                }
+                write_column(total, out, column, out_width);
+            }
+        });
+    }
+}
+
+/// The map from x to A (x − centre).
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct LinearMap {
+    packed: Vec<[f64; GROUP]>,
+    centre: Vec<f64>,
+    outputs: usize,
+}
+
+impl LinearMap {
+    /// Takes the rows of A, of which there is at least one.
+    pub fn new(rows: &[Vec<f64>], centre: Vec<f64>) -> Self {
+        Self {
+            packed: pack(&rows.iter().map(Vec::as_slice).collect::<Vec<_>>()),
+            centre,
+            outputs: rows.len(),
+        }
+    }
+
+    pub fn apply(&self, rows: &Batches, out: &mut [f64]) {
+        let mut centred = vec![[0.0; LANES]; rows.width];
+        dispatch!(simd::level(), simd => {
+            for (index, out) in out.chunks_mut(LANES * self.outputs).enumerate() {
+                rows.centre(simd, index, &self.centre, &mut centred);
+                for (group, factors) in self.packed.chunks_exact(rows.width).enumerate() {
+                    let sums = tile(simd, factors.iter(), &centred);
+                    for (column, sum) in (group * GROUP..self.outputs).zip(sums) {
+                        write_column(sum, out, column, self.outputs);
+                    }
+                }
+            }
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_relative_eq;
+    use ndarray::{Array1, Array2, Axis};
+    use rand::Rng;
+
+    use super::*;
+    use crate::data::seeded;
+
+    #[test]
+    fn kernels_agree_with_plain_matrix_products() {
+        simd::on_every_level(|| {
+            let mut random = seeded(1);
+            for width in [1, 3, 4, 8, 9, 21] {
+                let rows = Array2::from_shape_fn((45, width), |_| random.gen_range(-1.0..3.0));
+                let weights = Array1::from_shape_fn(45, |_| random.gen_range(0.1..2.0));
+                let (cells, flat) = (rows.as_slice().unwrap(), weights.as_slice().unwrap());
+
+                let (mut mean, mut scatter) = (vec![0.0; width], Triangle::zeros(width));
+                let mut held = 0.0;
+                for (cells, weights) in cells.chunks(11 * width).zip(flat.chunks(11)) {
+                    accumulate(
+                        cells,
+                        weights,
+                        held,
+                        &mut mean,
+                        &mut scatter,
+                        &mut Vec::new(),
+                    );
+                    held += weights.iter().sum::<f64>();
+                }
+                let centred = &rows - weights.dot(&rows) / held;
+                let weighted = &centred * &weights.view().insert_axis(Axis(1));
+                let expected = weighted.t().dot(&centred);
+                assert_close(scatter.to_symmetric().iter(), &expected);
+
+                let whitening = scatter.inverse_factor().unwrap();
+                let mut dense = whitening.to_symmetric();
+                dense.indexed_iter_mut().for_each(|((row, column), cell)| {
+                    *cell *= f64::from(column <= row);
+                });
+                let identity = dense.dot(&expected).dot(&dense.t());
+                assert_close(identity.iter(), &Array2::eye(width));
+
+                let whitened = centred.dot(&dense.t());
+                let batches = Batches::new(cells, width);
+                let mut distances = vec![0.0; 45];
+                Metric::new(&whitening).distances(&batches, &mean, &mut distances, 0, 1);
+                assert_close(distances.iter(), &whitened.pow2().sum_axis(Axis(1)));
+
+                let matrix: Vec<_> = dense.outer_iter().map(|row| row.to_vec()).collect();
+                let mut mapped = vec![0.0; 45 * width];
+                LinearMap::new(&matrix, mean).apply(&batches, &mut mapped);
+                assert_close(mapped.iter(), &whitened);
+            }
+        });
+    }
+
+    fn assert_close<'a>(
+        found: impl Iterator<Item = &'a f64>,
+        expected: impl IntoIterator<Item = &'a f64>,
+    ) {
+        for (found, expected) in found.zip(expected) {
+            assert_relative_eq!(found, expected, epsilon = 1e-11, max_relative = 1e-11);
+        }
+    }
+}

@@ -54,6 +54,20 @@ where
     }
 }
 
+impl Index {
+    /// Compares each query with all the listed rows, by any distance.
+    pub(crate) fn scanning(
+        cells: &[f64],
+        width: usize,
+        rows: &[u32],
+        distance: impl Distance<f64> + 'static,
+    ) -> Self {
+        let index = CommonNearestNeighbour::LinearSearch;
+        let built = LinfaSearch { distance, index }.build(Selection { cells, width, rows });
+        built.expect("a linear search takes any rows that have columns")
+    }
+}
+
 fn is_ball_tree(index: &dyn Any) -> bool {
     index.is::<BallTree>() || index.downcast_ref() == Some(&CommonNearestNeighbour::BallTree)
 }

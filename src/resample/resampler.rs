@@ -1,0 +1,178 @@
+//! A fitted sampler.
+
+use std::marker::PhantomData;
+
+use linfa::{Dataset, DatasetBase, Float, Label};
+use ndarray::{Array1, Ix1};
+
+use super::Origin;
+use super::plan::Plan;
+use crate::Result;
+use crate::data::{Features, TrainingSet};
+
+/// A fitted sampler: a copy of its training set, and where each row of its output comes from.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Resampler<F, L> {
+    parts: Parts<L>,
+    float: PhantomData<F>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
+struct Parts<L> {
+    features: Features,
+    target_names: Vec<String>,
+    classes: Vec<L>,
+    #[cfg_attr(feature = "serde", serde(with = "saved::cells"))]
+    cells: Vec<f64>,
+    indices: Vec<u32>,
+    /// Empty if the dataset had none.
+    weights: Vec<f32>,
+    plan: Plan,
+}
+
+impl<F: Float, L: Label> Resampler<F, L> {
+    pub(super) fn new<R: linfa::dataset::Records, T: linfa::dataset::AsTargets>(
+        dataset: &DatasetBase<R, T>,
+        data: &TrainingSet<'_>,
+        classes: Vec<L>,
+        plan: Plan,
+    ) -> Result<Self> {
+        let cells = data.rows().to_standard().into_owned();
+        let parts = Parts {
+            features: data.features().clone(),
+            target_names: dataset.target_names().to_vec(),
+            classes,
+            cells: cells.into_raw_vec_and_offset().0,
+            indices: data.classes()?.0.to_vec(),
+            weights: dataset.weights.to_vec(),
+            plan,
+        };
+        Ok(Self {
+            parts,
+            float: PhantomData,
+        })
+    }
+
+    /// The rows that are kept, in their order, and then the new ones, class by class.
+    ///
+    /// Names are kept, and so are weights if there were any. Every call gives the same dataset.
+    pub fn resample(&self) -> Result<Dataset<F, L, Ix1>> {
+        let Parts {
+            features,
+            classes,
+            indices,
+            weights,
+            plan,
+            ..
+        } = &self.parts;
+        let records = plan.records(&self.parts.cells, features.count());
+        let label = |row: usize| classes[indices[row] as usize].clone();
+        let mut dataset = Dataset::new(records, plan.sources().map(label).collect::<Array1<L>>())
+            .with_feature_names(features.names().to_vec())
+            .with_target_names(self.parts.target_names.clone());
+        if !weights.is_empty() {
+            dataset.weights = plan.inherit(weights).into();
+        }
+        Ok(dataset)
+    }
+
+    /// Where each row of [`resample`](Self::resample) comes from.
+    pub fn origins(&self) -> Vec<Origin> {
+        self.parts.plan.origins()
+    }
+
+    /// The classes of the input, sorted.
+    pub fn classes(&self) -> &[L] {
+        &self.parts.classes
+    }
+
+    /// The number of rows that each of [`classes`](Self::classes) has in the output.
+    pub fn class_counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.parts.classes.len()];
+        for row in self.parts.plan.sources() {
+            counts[self.parts.indices[row] as usize] += 1;
+        }
+        counts
+    }
+
+    /// The columns that the sampler was fitted on.
+    pub fn features(&self) -> &Features {
+        &self.parts.features
+    }
+}
+
+#[cfg(feature = "serde")]
+mod saved {
+    use serde::de::Error as _;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::*;
+    use crate::error::check_model;
+
+    /// JSON has no NaN, so a missing cell is saved as none.
+    pub(super) mod cells {
+        use super::*;
+
+        pub fn serialize<S: Serializer>(cells: &[f64], serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.collect_seq(cells.iter().map(|cell| (!cell.is_nan()).then_some(cell)))
+        }
+
+        pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<f64>, D::Error> {
+            let cells = Vec::<Option<f64>>::deserialize(from)?.into_iter();
+            Ok(cells.map(|cell| cell.unwrap_or(f64::NAN)).collect())
+        }
+    }
+
+    impl<L> Parts<L> {
+        fn validate(&self) -> Result<()> {
+            let (height, width, plan) = (self.indices.len(), self.features.count(), &self.plan);
+            check_model(
+                width > 0
+                    && height > 0
+                    && height.checked_mul(width) == Some(self.cells.len())
+                    && [0, width].contains(&self.features.names().len())
+                    && [0, height].contains(&self.weights.len())
+                    && self.target_names.len() <= 1
+                    && self
+                        .indices
+                        .iter()
+                        .all(|&class| (class as usize) < self.classes.len()),
+                "its rows, labels, weights and names do not fit together",
+            )?;
+            let neighbors = plan.new.iter().map(|blend| blend.neighbor as usize);
+            check_model(
+                plan.sources().chain(neighbors).all(|row| row < height)
+                    && plan
+                        .new
+                        .iter()
+                        .all(|blend| (0.0..=1.0).contains(&blend.step))
+                    && plan.categorical.iter().all(|&column| column < width)
+                    && plan.new.len().checked_mul(plan.categorical.len())
+                        == Some(plan.levels.len()),
+                "its output does not come from its rows",
+            )
+        }
+    }
+
+    impl<F, L: Serialize> Serialize for Resampler<F, L> {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            self.parts.serialize(serializer)
+        }
+    }
+
+    impl<'de, F, L: Deserialize<'de>> Deserialize<'de> for Resampler<F, L> {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            let parts = Parts::deserialize(deserializer)?;
+            parts.validate().map_err(D::Error::custom)?;
+            Ok(Self {
+                parts,
+                float: PhantomData,
+            })
+        }
+    }
+}

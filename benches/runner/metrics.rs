@@ -1,14 +1,16 @@
 //! The jobs of `benches/peers/jobs/metrics.py`.
 
 use linfa::Float;
+use linfa::traits::{Fit, Transformer};
 use linfa_classify::prelude::*;
-use ndarray::{Array1, Array2, Axis};
+use ndarray::{Array1, Array2, Axis, s};
 
 use crate::case::{Case, Outcome};
 
 pub fn run<F: Float>(case: &Case<F>) -> Outcome<()> {
     match case.task() {
         "scores" => scores(case),
+        "steps" => steps(case),
         _ => case.unknown(),
     }
 }
@@ -67,4 +69,28 @@ fn scores<F: Float>(case: &Case<F>) -> Outcome<()> {
     score("squared error", &|| {
         Ok(Some(Truth::new(&values).mean_squared_error(&scores)?))
     })
+}
+
+fn steps<F: Float>(case: &Case<F>) -> Outcome<()> {
+    let (train, row) = (&case.train, case.train.records.slice(s![..1, ..]));
+    macro_rules! time {
+        ($name:literal, $params:expr) => {{
+            let step = case.time(concat!($name, " fit"), || $params.fit(train))?;
+            case.time(concat!($name, " transform"), || {
+                step.transform(&train.records)
+            })?;
+            case.time(concat!($name, " one row"), || step.transform(&row))?;
+            step
+        }};
+    }
+    time!("scale", Scaler::standard());
+    time!("impute", Imputer::median());
+    time!("anova", AnovaSelection::params(4));
+    let pca = time!("pca", ExactPca::params(4));
+    case.quality("pca variance", pca.explained_variance_ratio().sum());
+    case.time("folds", || {
+        let folds = KFold::new(10).stratified().split(train);
+        folds.map(|folds| Vec::from_iter(folds.iter().map(|fold| fold.train_rows())))
+    })?;
+    Ok(())
 }

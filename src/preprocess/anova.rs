@@ -9,7 +9,7 @@ use statrs::function::beta::checked_beta_reg;
 use super::columns::{Selected, check_enough, names_of};
 use super::mapped::{Mapped, overflow};
 use super::moments::Moments;
-use crate::data::{Missing, TrainingSet};
+use crate::data::TrainingSet;
 use crate::error::check_parameter;
 use crate::{Error, Result};
 
@@ -116,11 +116,7 @@ impl AnovaValidParams {
 }
 
 fn scores(data: &TrainingSet<'_>) -> Result<Vec<AnovaScore>> {
-    let (indices, names) = data.classes()?;
-    let width = data.features().count();
-    let moments = Moments::by_group(data, Missing::Refused, names.len(), |row| {
-        indices[row] as usize
-    })?;
+    let (moments, width) = (Moments::by_class(data)?, data.features().count());
     let classes: Vec<&[Moments]> = moments
         .chunks(width)
         .filter(|it| it[0].weight > 0.0)
@@ -147,7 +143,7 @@ fn scores(data: &TrainingSet<'_>) -> Result<Vec<AnovaScore>> {
     let score = |column: usize| {
         let (mut means, mut within) = (Moments::EMPTY, 0.0);
         for class in &classes {
-            means.add(class[column].mean, class[column].weight);
+            means.merge(Moments::of_cell(class[column].mean, class[column].weight));
             within += class[column].squares;
         }
         let score = AnovaScore {

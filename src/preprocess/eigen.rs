@@ -1,14 +1,15 @@
 //! The principal axes of a training set.
 
+use std::ops::Range;
+
 use linfa_linalg::eigh::Eigh;
 use ndarray::linalg::general_mat_mul;
-use ndarray::{Array1, Array2, ArrayViewMut1, Axis, Zip, s};
+use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut1, Axis, Zip, s};
 
 use super::PcaMatrix;
 use super::mapped::overflow;
-use super::moments::{Moments, spread_or_one};
+use super::moments::{Moments, fold_parts, spread_or_one};
 use crate::data::{Missing, TrainingSet};
-use crate::parallel::Threads;
 use crate::{Error, Result};
 
 /// The eigendecomposition of a weighted covariance or correlation matrix.
@@ -33,7 +34,7 @@ impl PrincipalAxes {
                 PcaMatrix::Correlation => spread_or_one(column.deviation()),
             })
             .collect();
-        let matrix = covariance(data, &mean, &scales);
+        let matrix = covariance(data, &moments, &scales)?;
         if !matrix.iter().chain(&scales).all(|cell| cell.is_finite()) {
             return Err(overflow());
         }
@@ -72,34 +73,37 @@ fn noise(matrix: &Array2<f64>) -> f64 {
     matrix.nrows() as f64 * f64::EPSILON * matrix.diag().sum()
 }
 
-fn covariance(data: &TrainingSet<'_>, mean: &Array1<f64>, scales: &Array1<f64>) -> Array2<f64> {
-    // A fixed number of parts makes the sum the same at any thread count.
-    const PARTS: usize = 4;
-    const BLOCK_ROWS: usize = 512;
-    let (height, width) = (data.nrows(), mean.len());
-    let total: f64 = data.weights().iter().sum();
-    let sum_part = |part: usize| {
-        let mut sum = Array2::zeros((width, width));
-        for start in (part * BLOCK_ROWS..height).step_by(PARTS * BLOCK_ROWS) {
-            let mut block = Array2::zeros((BLOCK_ROWS.min(height - start), width));
-            data.rows().copy_to(start, 0, block.view_mut());
-            for (row, weight) in block.rows_mut().into_iter().zip(&data.weights()[start..]) {
-                let root = (weight / total).sqrt();
-                Zip::from(row)
-                    .and(mean)
-                    .and(scales)
-                    .for_each(|cell, mean, scale| {
-                        *cell = (*cell - mean) / scale * root;
-                    });
-            }
-            general_mat_mul(1.0, &block.t(), &block, 1.0, &mut sum);
+fn covariance(
+    data: &TrainingSet<'_>,
+    moments: &[Moments],
+    scales: &Array1<f64>,
+) -> Result<Array2<f64>> {
+    let (width, total) = (moments.len(), moments[0].weight);
+    let means: Vec<f64> = moments.iter().map(|column| column.mean).collect();
+    let factors: Vec<f64> = scales
+        .iter()
+        .map(|scale| 1.0 / (scale * total.sqrt()))
+        .collect();
+    let add = |(sum, centred): &mut (Array2<f64>, Vec<f64>), rows: Range<usize>, cells: &[f64]| {
+        centred.clear();
+        for (row, weight) in cells.chunks_exact(width).zip(&data.weights()[rows.clone()]) {
+            let (root, terms) = (weight.sqrt(), row.iter().zip(&means).zip(&factors));
+            centred.extend(terms.map(|((cell, mean), factor)| (cell - mean) * factor * root));
         }
-        sum
+        let block = ArrayView2::from_shape((rows.len(), width), centred).expect("rows are whole");
+        general_mat_mul(1.0, &block.t(), &block, 1.0, sum);
     };
-    let parts = Threads::for_nanoseconds(height * width * width / 8).map(0..PARTS, sum_part);
-    parts
+    let empty = || (Array2::zeros((width, width)), Vec::new());
+    let parts = fold_parts(
+        data,
+        Missing::Refused,
+        width + width * width / 8,
+        empty,
+        add,
+    )?;
+    Ok(parts
         .into_iter()
-        .fold(Array2::zeros((width, width)), |sum, part| sum + part)
+        .fold(empty().0, |sum, (part, _)| sum + part))
 }
 
 /// Turns pairs of `axes` by Jacobi's rotations until they are uncorrelated, and gives the variances.

@@ -79,6 +79,15 @@ macro_rules! mapped_step {
             ) -> $crate::Result<$crate::data::Features> {
                 self.0.output_features(input)
             }
+
+            // The default would first copy rows that the training set owns.
+            fn transform_training<'a>(
+                &self,
+                data: $crate::data::TrainingSet<'a>,
+            ) -> $crate::Result<$crate::data::TrainingSet<'a>> {
+                let rows = self.0.transform(data.rows())?.into();
+                $crate::preprocess::step::with_rows(self, &data, rows)
+            }
         }
 
         transformer!($fitted, |step, rows| step.0.transform(rows));

@@ -20,7 +20,7 @@ pub(super) enum Method {
 /// Shifts and scales each column.
 ///
 /// It gives the results of linfa's `LinearScaler`, and it also uses the sample weights, passes
-/// missing values through, and scales columns of any size. A constant column is only shifted.
+/// missing values through, and scales columns however narrow they are. A constant column is only shifted.
 ///
 /// ```
 /// use linfa::prelude::*;

@@ -25,10 +25,19 @@ pub trait FittedStep: Send + Sync {
 
     /// Transforms a training set's rows and names, and keeps its targets and weights.
     fn transform_training<'a>(&self, data: TrainingSet<'a>) -> Result<TrainingSet<'a>> {
-        let names = self.output_features(data.features())?.names().to_vec();
         let rows = self.transform_rows(data.rows().clone())?;
-        TrainingSet::new(rows, data.targets().clone(), data.weights().to_vec(), names)
+        with_rows(self, &data, rows)
     }
+}
+
+/// `data` with the `rows` that `step` made of its own, under their new names.
+pub(super) fn with_rows<'a>(
+    step: &(impl FittedStep + ?Sized),
+    data: &TrainingSet<'_>,
+    rows: Rows<'a>,
+) -> Result<TrainingSet<'a>> {
+    let names = step.output_features(data.features())?.names().to_vec();
+    TrainingSet::new(rows, data.targets().clone(), data.weights().to_vec(), names)
 }
 
 /// The step that leaves rows as they are: an empty pipeline, or a sampler at prediction time.

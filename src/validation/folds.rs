@@ -99,10 +99,12 @@ impl<'a> Fold<'a> {
 
     /// The positions of all the other rows, rising.
     pub fn train_rows(&self) -> Vec<usize> {
-        let mut held_out = self.test.iter().peekable();
-        (0..self.nrows)
-            .filter(|row| held_out.next_if_eq(&row).is_none())
-            .collect()
+        let (mut rows, mut start) = (Vec::with_capacity(self.nrows - self.test.len()), 0);
+        for &held_out in self.test.iter().chain([&self.nrows]) {
+            rows.extend(start..held_out);
+            start = held_out + 1;
+        }
+        rows
     }
 
     /// Copies of the training rows and the test rows, with their weights and the names.

@@ -166,3 +166,12 @@ fn errors_name_the_part_that_failed() {
         "final model, on the resampled rows: row 8",
     );
 }
+
+#[test]
+fn the_cross_validation_of_linfa_takes_a_pipeline() {
+    let params = [Pipeline::params(Scaler::standard(), Knn::params(5))];
+    let scores = linfa_datasets::iris().cross_validate_single(10, &params, |predicted, truth| {
+        Ok(predicted.confusion_matrix(truth)?.accuracy())
+    });
+    assert!(scores.unwrap()[0] > 0.9);
+}

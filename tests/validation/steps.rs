@@ -111,6 +111,8 @@ fn scaling_takes_tiny_constant_and_missing_cells() {
     assert_refused(Scaler::standard().fit(&infinite), "row 1, column 0");
     let huge = DatasetBase::from(array![[1e300], [-1e300]]);
     assert_refused(Scaler::standard().fit(&huge), "too large");
+    let minute = DatasetBase::from(array![[1e-300], [-1e-300]]);
+    assert_refused(Scaler::standard().fit(&minute), "too small");
 }
 
 #[test]

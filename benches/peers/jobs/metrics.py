@@ -1,4 +1,4 @@
-"""Scores and reports. Both sides make the same stand-in predictions from the training rows."""
+"""Scores, pipeline steps and folds. Both sides make the same stand-in predictions to score."""
 
 import numpy as np
 
@@ -39,6 +39,25 @@ def scikit_learn(case):
         case.quality(step, case.time(step, score))
 
 
+def scikit_learn_steps(case):
+    from sklearn import decomposition, feature_selection, impute, model_selection, preprocessing
+
+    x, y = case.train_x, case.train_y
+    for step, transformer in {
+        "scale": preprocessing.StandardScaler(),
+        "impute": impute.SimpleImputer(strategy="median"),
+        "pca": decomposition.PCA(4),
+        "anova": feature_selection.SelectKBest(k=4),
+    }.items():
+        case.time(f"{step} fit", lambda: transformer.fit(x, y))
+        case.time(f"{step} transform", lambda: transformer.transform(x))
+        case.time(f"{step} one row", lambda: transformer.transform(x[:1]))
+    case.quality("pca variance", decomposition.PCA(4).fit(x).explained_variance_ratio_.sum())
+    splitter = model_selection.StratifiedKFold(10, shuffle=True, random_state=0)
+    case.time("folds", lambda: list(splitter.split(x, y)))
+
+
 JOBS = [
     Job("metrics", "scores", ["superconductors-20", "covertype-numeric"], {"scikit-learn": scikit_learn}),
+    Job("pipeline steps", "steps", ["superconductors", "covertype-numeric"], {"scikit-learn": scikit_learn_steps}),
 ]

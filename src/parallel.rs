@@ -66,3 +66,30 @@ impl Threads {
         job()
     }
 }
+
+/// Buffers that tasks borrow and give back, so that few are ever allocated.
+#[derive(Debug, Default)]
+pub(crate) struct Pool<T>(std::sync::Mutex<Vec<T>>);
+
+impl<T: Default> Pool<T> {
+    pub(crate) fn take(&self) -> T {
+        self.0
+            .lock()
+            .ok()
+            .and_then(|mut spare| spare.pop())
+            .unwrap_or_default()
+    }
+
+    pub(crate) fn give(&self, buffer: T) {
+        if let Ok(mut spare) = self.0.lock() {
+            spare.push(buffer);
+        }
+    }
+
+    pub(crate) fn lend<R>(&self, task: impl FnOnce(&mut T) -> R) -> R {
+        let mut buffer = self.take();
+        let result = task(&mut buffer);
+        self.give(buffer);
+        result
+    }
+}

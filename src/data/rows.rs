@@ -118,7 +118,10 @@ impl<'a> Rows<'a> {
                 buffer
             }
         };
-        let block = Block::new(cells, width);
+        let block = Block {
+            first_row: rows.start,
+            ..Block::new(cells, width)
+        };
         let refused =
             |value: &f64| value.is_infinite() || (value.is_nan() && missing == Missing::Refused);
         match block
@@ -207,6 +210,7 @@ impl<F: Float, D: Data<Elem = F>, T> AsRows for DatasetBase<ArrayBase<D, Ix2>, T
 pub struct Block<'a> {
     cells: &'a [f64],
     width: usize,
+    first_row: usize,
     has_missing: bool,
     columns: OnceCell<Vec<f64>>,
 }
@@ -223,6 +227,7 @@ impl<'a> Block<'a> {
         Self {
             cells,
             width,
+            first_row: 0,
             has_missing: !all_finite,
             columns: OnceCell::new(),
         }
@@ -236,6 +241,11 @@ impl<'a> Block<'a> {
     /// The number of columns.
     pub fn ncols(&self) -> usize {
         self.width
+    }
+
+    /// The position of the first row among those that the block was cut from.
+    pub(crate) fn first_row(&self) -> usize {
+        self.first_row
     }
 
     /// Every cell, row by row.

@@ -6,7 +6,7 @@ use linfa::dataset::{AsSingleTargets, Records};
 use linfa::{DatasetBase, Float, Label};
 use ndarray::{ArrayBase, ArrayView1, Data, Ix2};
 
-use super::{AsRows, Rows, class_name, encode_classes, to_f64};
+use super::{AsRows, Rows, checked_weights, class_name, encode_classes, to_f64};
 use crate::error::check_length;
 use crate::{Error, Result};
 
@@ -245,21 +245,4 @@ impl<'a> TrainingSet<'a> {
     pub fn features(&self) -> &Features {
         &self.features
     }
-}
-
-/// One valid weight for each of `rows` rows, not all zero. No weights mean 1 for every row.
-pub(crate) fn checked_weights(weights: Vec<f64>, rows: usize) -> Result<Vec<f64>> {
-    if weights.is_empty() {
-        return Ok(vec![1.0; rows]);
-    }
-    check_length("weights", rows, weights.len())?;
-    let valid = |weight: &f64| weight.is_finite() && *weight >= 0.0;
-    if let Some(row) = weights.iter().position(|weight| !valid(weight)) {
-        let value = weights[row];
-        return Err(Error::InvalidWeight { row, value });
-    }
-    if weights.iter().all(|&weight| weight == 0.0) {
-        return Err(Error::ZeroWeights);
-    }
-    Ok(weights)
 }

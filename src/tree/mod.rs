@@ -1,3 +1,33 @@
-//! Decision trees.
+//! Decision trees: one engine for Gini, entropy, gain ratio and squared error.
 
-pub(crate) mod prelude {}
+mod estimator;
+mod graph;
+mod grow;
+mod learner;
+mod member;
+mod options;
+#[cfg(test)]
+mod oracle;
+mod params;
+mod prune;
+mod ranking;
+mod split;
+mod verdict;
+mod walk;
+
+pub use estimator::{RegressionTree, Tree};
+pub use graph::{Content, Leaf, Node, Passing, Split, Test};
+pub use member::TreeModel;
+pub(crate) use member::shares_of;
+pub use options::{ClassWeights, Costs, Criterion, MaxFeatures, Pruning, Risk};
+pub(crate) use params::{Settings, tree_setters};
+pub use params::{TreeParams, TreeValidParams};
+pub use prune::PathStep;
+pub use ranking::{FeatureRating, rank_by_gain_ratio};
+
+pub(crate) mod prelude {
+    pub use super::{
+        ClassWeights, Costs, Criterion, MaxFeatures, Pruning, RegressionTree, Risk, Tree,
+        rank_by_gain_ratio,
+    };
+}

@@ -1,0 +1,152 @@
+//! The training set as every tree of an ensemble sees it.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::data::{Missing, Rank, RankedColumn, Targets, TrainingSet, rank_columns, with_ranks};
+use crate::error::check_parameter;
+use crate::tree::Criterion;
+use crate::tree::params::Settings;
+use crate::tree::split::{Buckets, Responses};
+use crate::tree::verdict::Verdict;
+use crate::{Error, Result};
+
+/// The most sums in a histogram, of which a few dozen may be alive at once.
+const MOST_HISTOGRAM_SUMS: usize = 1 << 22;
+
+/// A training set as ranks, with its rows in order of class.
+#[derive(Debug)]
+pub struct Encoded {
+    /// Tells a workspace whether what it kept belongs to this data.
+    pub(super) id: u64,
+    /// The training row that each encoded row came from.
+    pub(super) origins: Vec<u32>,
+    pub(super) columns: Vec<RankedColumn>,
+    pub(super) categorical: Vec<bool>,
+    pub(super) responses: Responses,
+    pub(super) class_factors: Option<Vec<f64>>,
+    /// Present if large nodes are searched through histograms.
+    pub(super) buckets: Option<Buckets>,
+    /// The fewest rows in a node that is worth threads, and a histogram if there are buckets.
+    pub(super) large_node: usize,
+    pub(in crate::tree) verdict: Verdict,
+}
+
+impl Encoded {
+    pub(in crate::tree) fn new(settings: &Settings, data: &TrainingSet<'_>) -> Result<Self> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        let (rows, features) = (data.nrows(), data.features().count());
+        for column in settings.categorical.columns() {
+            check_parameter(
+                column < features,
+                "categorical",
+                column,
+                format_args!("a column under {features}"),
+            )?;
+        }
+        data.rows().check(Missing::Allowed)?;
+
+        let width = data.targets().width();
+        let mut verdict = Verdict {
+            width,
+            smoothing: Vec::new(),
+            costs: Vec::new(),
+        };
+        let mut class_factors = None;
+        let (positions, responses) = match data.targets() {
+            Targets::Values(values) => (
+                (0..rows as u32).collect(),
+                Responses::Values(values.clone()),
+            ),
+            Targets::Classes { indices, names } => {
+                class_factors = settings
+                    .class_weights
+                    .factors((indices, names), data.weights())?;
+                verdict.costs = settings.costs.matrix(names)?;
+                if settings.smoothing > 0.0 {
+                    verdict.smoothing = vec![settings.smoothing / width as f64; width];
+                }
+                order_by_class(indices, width)
+            }
+        };
+        let mut origins = vec![0; rows];
+        (0..)
+            .zip(&positions)
+            .for_each(|(row, &position)| origins[position as usize] = row);
+        let columns = rank_columns(data.rows(), &positions);
+        for column in settings.categorical.columns() {
+            check_level_codes(&columns[column], column, &positions)?;
+        }
+
+        let categorical: Vec<bool> = (0..features)
+            .map(|column| settings.categorical.contains(column))
+            .collect();
+        // Below this size, scanning 256 buckets for each class costs more than the rows do.
+        let large_node = (rows / 64).max(100 * (width + 2));
+        let histograms_pay = matches!(responses, Responses::Classes { .. })
+            && settings.criterion != Criterion::GainRatio
+            && settings.max_features.of(features) == features
+            && rows >= large_node;
+        let numeric = (0..features as u32).filter(|&feature| !categorical[feature as usize]);
+        let buckets = histograms_pay
+            .then(|| Buckets::new(&columns, numeric, rows))
+            .filter(|buckets| buckets.total() * width <= MOST_HISTOGRAM_SUMS);
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        Ok(Self {
+            id,
+            origins,
+            columns,
+            categorical,
+            responses,
+            class_factors,
+            buckets,
+            large_node,
+            verdict,
+        })
+    }
+}
+
+/// Each row's position once the rows are in order of class.
+fn order_by_class(indices: &[u32], classes: usize) -> (Vec<u32>, Responses) {
+    let mut counts = vec![0; classes];
+    indices
+        .iter()
+        .for_each(|&class| counts[class as usize] += 1);
+    let (mut of_row, mut ends) = (Vec::with_capacity(indices.len()), Vec::new());
+    for (class, count) in (0..).zip(counts) {
+        // The start for now: placing the class's rows moves it to the end.
+        ends.push(of_row.len() as u32);
+        of_row.extend(std::iter::repeat_n(class, count));
+    }
+    let place = |&class: &u32| {
+        ends[class as usize] += 1;
+        ends[class as usize] - 1
+    };
+    (
+        indices.iter().map(place).collect(),
+        Responses::Classes { of_row, ends },
+    )
+}
+
+fn check_level_codes(ranked: &RankedColumn, column: usize, positions: &[u32]) -> Result<()> {
+    let is_code = |value: f64| value.is_nan() || f64::from(value as u32) == value;
+    if ranked.values.iter().all(|&value| is_code(value)) {
+        return Ok(());
+    }
+    let value_at = |&position: &u32| {
+        ranked.values[with_ranks!(ranked, ranks => ranks[position as usize].widen()) as usize]
+    };
+    let expected = "a level code, which is a whole number from 0, as the column is categorical";
+    let wrong = positions
+        .iter()
+        .map(value_at)
+        .enumerate()
+        .find(|&(_, value)| !is_code(value));
+    wrong.map_or(Ok(()), |(row, value)| {
+        Err(Error::InvalidValue {
+            row,
+            column,
+            value,
+            expected,
+        })
+    })
+}

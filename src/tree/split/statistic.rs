@@ -1,0 +1,204 @@
+//! What is summed over a node's rows.
+
+/// One row of a tree's sample.
+///
+/// Rows are numbered in order of class and a node keeps its items in order of row, so each class is
+/// one run of items.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Item {
+    pub(crate) row: u32,
+    /// The lane of the row's class or, in regression, its target's place in the node's range, in
+    /// units of 2^-32.
+    pub(crate) response: u32,
+    /// A whole number. A tree's weights sum to less than 2^53, so every sum is exact, as an integer
+    /// or as a float, in any order.
+    pub(crate) weight: u64,
+}
+
+/// The targets, in the order of the encoded rows.
+#[derive(Debug)]
+pub(crate) enum Responses {
+    /// Each row's class, and the row at which each class ends.
+    Classes {
+        of_row: Vec<u32>,
+        ends: Vec<u32>,
+    },
+    Values(Vec<f64>),
+}
+
+/// The runs of `items` that share a class.
+pub(crate) fn class_runs<'a>(
+    mut items: &'a [Item],
+    of_row: &'a [u32],
+    ends: &'a [u32],
+) -> impl Iterator<Item = (u32, &'a [Item])> {
+    std::iter::from_fn(move || {
+        let class = of_row[items.first()?.row as usize];
+        let length = items.partition_point(|item| item.row < ends[class as usize]);
+        Some((class, items.split_off(..length)?))
+    })
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Impurity {
+    #[default]
+    Gini,
+    Entropy,
+}
+
+/// The lanes of one node, and their totals.
+///
+/// Squared error is the Gini impurity of two lanes among which each row divides its weight by its
+/// target's place in the node's range. So regression needs no search of its own.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Statistic {
+    pub(super) impurity: Impurity,
+    pub(super) totals: Vec<f64>,
+    pub(super) weight: f64,
+    pub(super) rows: usize,
+    /// The fewest rows on either side of a cut. Above 1, an extra last lane counts rows.
+    pub(super) min_rows: usize,
+    /// The node's weighted impurity, in the units of its lanes.
+    pub(super) scale: f64,
+    /// The width of the targets' range, if rows divide their weight between two lanes.
+    span: Option<f64>,
+}
+
+impl Statistic {
+    pub(crate) fn configure(&mut self, impurity: Impurity, min_rows: usize) {
+        (self.impurity, self.min_rows) = (impurity, min_rows);
+    }
+
+    /// Sums a node that is not pure, and points its items at their lanes. With `every_class`, lanes
+    /// are classes, as in a histogram; otherwise only the classes that are present get one.
+    pub(crate) fn measure(&mut self, items: &mut [Item], responses: &Responses, every_class: bool) {
+        self.totals.clear();
+        self.span = None;
+        match responses {
+            Responses::Classes { of_row, ends } => {
+                self.sum_classes(items, of_row, ends, every_class)
+            }
+            Responses::Values(values) => self.sum_values(items, values),
+        }
+        self.rows = items.len();
+        self.weight = self.totals.iter().sum();
+        let present = self.totals.iter().filter(|&&total| total > 0.0);
+        self.scale = match self.impurity {
+            Impurity::Gini => {
+                present
+                    .map(|total| total * (self.weight - total))
+                    .sum::<f64>()
+                    / self.weight
+            }
+            Impurity::Entropy => present
+                .map(|total| total * (self.weight / total).ln())
+                .sum(),
+        };
+    }
+
+    fn sum_classes(&mut self, mut items: &mut [Item], of_row: &[u32], ends: &[u32], every: bool) {
+        loop {
+            let Some((class, run)) = class_runs(items, of_row, ends).next() else {
+                break;
+            };
+            let run = items
+                .split_off_mut(..run.len())
+                .expect("a run is part of the items");
+            if every {
+                self.totals.resize(class as usize, 0.0);
+            }
+            let lane = self.totals.len() as u32;
+            if run[0].response != lane {
+                run.iter_mut().for_each(|item| item.response = lane);
+            }
+            self.totals
+                .push(run.iter().map(|item| item.weight).sum::<u64>() as f64);
+        }
+        if every {
+            self.totals.resize(ends.len(), 0.0);
+        }
+    }
+
+    fn sum_values(&mut self, items: &mut [Item], values: &[f64]) {
+        // Halved, so that no difference overflows.
+        let half = |item: &Item| values[item.row as usize] / 2.0;
+        let (low, high) = items
+            .iter()
+            .map(half)
+            .fold((f64::MAX, f64::MIN), |(low, high), value| {
+                (low.min(value), high.max(value))
+            });
+        // A power of two keeps whole-numbered targets exact.
+        let span = f64::from_bits((((high - low).to_bits() >> 52).min(2045) + 1) << 52);
+        let mut totals = [0, 0];
+        for item in items {
+            item.response = ((half(item) - low) / span * 2f64.powi(32)) as u32;
+            let upper = upper_part(item);
+            totals = [totals[0] + item.weight - upper, totals[1] + upper];
+        }
+        self.totals.extend(totals.map(|total| total as f64));
+        self.span = Some(2.0 * span);
+    }
+
+    /// What a gain of 1 comes to: weight times Gini impurity, bits or squared error.
+    pub(crate) fn gain_unit(&self) -> f64 {
+        match (self.span, self.impurity) {
+            (Some(span), _) => self.scale / 2.0 * span * span,
+            (None, Impurity::Gini) => self.scale,
+            (None, Impurity::Entropy) => self.scale / std::f64::consts::LN_2,
+        }
+    }
+
+    pub(crate) fn weight(&self) -> f64 {
+        self.weight
+    }
+
+    #[inline(always)]
+    pub(super) fn counts_rows(&self) -> bool {
+        self.min_rows > 1
+    }
+
+    /// The number of lanes in a table, that of the row counts included.
+    #[inline(always)]
+    pub(super) fn lanes(&self) -> usize {
+        self.totals.len() + usize::from(self.counts_rows())
+    }
+
+    /// Makes `table` the sums of `items` in `width` slots for each lane. An item's slot is
+    /// `slot_of` its key.
+    #[inline(always)]
+    pub(super) fn tabulate(
+        &self,
+        table: &mut Vec<u64>,
+        width: usize,
+        items: &[Item],
+        keys: &[u32],
+        slot_of: impl Fn(u32) -> u32,
+    ) {
+        table.clear();
+        table.resize(self.lanes() * width, 0);
+        let table = table.as_mut_slice();
+        let slots = || keys.iter().map(|&key| slot_of(key) as usize).zip(items);
+        if self.span.is_none() {
+            slots().for_each(|(slot, item)| {
+                table[item.response as usize * width + slot] += item.weight
+            });
+        } else {
+            for (slot, item) in slots() {
+                let upper = upper_part(item);
+                table[slot] += item.weight - upper;
+                table[width + slot] += upper;
+            }
+        }
+        if self.counts_rows() {
+            let counts = &mut table[self.totals.len() * width..];
+            slots().for_each(|(slot, _)| counts[slot] += 1);
+        }
+    }
+}
+
+/// The part of a regression row's weight that goes to the second lane.
+#[inline(always)]
+fn upper_part(item: &Item) -> u64 {
+    ((u128::from(item.weight) * u128::from(item.response)) >> 32) as u64
+}

@@ -1,0 +1,233 @@
+//! Finding the leaf of each row of a block.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f64x4, u64x4};
+
+use super::graph::{Graph, Node, Passing};
+use crate::data::Block;
+use crate::simd;
+
+/// Up to this many nodes, testing all of them on whole columns beats following each row's path.
+const SMALL_TREE: usize = 41;
+/// Rows that descend together, so that their loads overlap.
+const ABREAST: usize = 8;
+/// Steps between two removals of the rows that have arrived.
+const STRIDE: usize = 4;
+const CHUNK_ROWS: usize = 256;
+const MISSING_GOES_RIGHT: u32 = 1 << 31;
+
+/// A node in its fast form. A leaf is its own left child and no value exceeds its threshold, so a
+/// row that has arrived stays. A categorical split has a NaN threshold.
+#[derive(Clone, Copy, Debug)]
+struct Step {
+    threshold: f64,
+    /// With the flag `MISSING_GOES_RIGHT`.
+    feature: u32,
+    left: u32,
+}
+
+impl Step {
+    #[inline(always)]
+    fn column(self) -> usize {
+        (self.feature & !MISSING_GOES_RIGHT) as usize
+    }
+
+    #[inline(always)]
+    fn goes_right(self, value: f64) -> bool {
+        (value > self.threshold) | (value.is_nan() & (self.feature >= MISSING_GOES_RIGHT))
+    }
+}
+
+/// The fast form of a [`Graph`], with the same node numbers.
+#[derive(Clone, Debug)]
+pub(super) struct Walker {
+    steps: Vec<Step>,
+    /// More than any step's column.
+    columns: usize,
+    categorical: bool,
+}
+
+impl Walker {
+    pub(super) fn new(graph: &Graph) -> Self {
+        let step = |(index, node): (usize, &Node)| match node {
+            Node::Leaf(_) => Step {
+                threshold: f64::INFINITY,
+                feature: 0,
+                left: index as u32,
+            },
+            Node::Split(split) => {
+                assert!(
+                    (split.left as usize) < graph.0.len() - 1,
+                    "a child is out of range"
+                );
+                Step {
+                    threshold: match split.test.passing {
+                        Passing::AtMost(threshold) => threshold,
+                        Passing::Among(_) => f64::NAN,
+                    },
+                    feature: split.test.feature
+                        | if split.test.missing_passes {
+                            0
+                        } else {
+                            MISSING_GOES_RIGHT
+                        },
+                    left: split.left,
+                }
+            }
+        };
+        let steps: Vec<Step> = graph.0.iter().enumerate().map(step).collect();
+        Self {
+            columns: steps
+                .iter()
+                .map(|step| step.column() + 1)
+                .max()
+                .expect("a tree has a root"),
+            categorical: steps.iter().any(|step| step.threshold.is_nan()),
+            steps,
+        }
+    }
+
+    /// The fewest columns that a row may have.
+    pub(super) fn columns(&self) -> usize {
+        self.columns
+    }
+
+    pub(super) fn is_small(&self) -> bool {
+        self.steps.len() <= SMALL_TREE && !self.categorical
+    }
+
+    /// Writes the node number of each row's leaf.
+    pub(super) fn find_leaves(&self, graph: &Graph, block: &Block<'_>, leaves: &mut [u32]) {
+        assert!(
+            block.ncols() >= self.columns,
+            "the rows are too narrow for this tree"
+        );
+        let in_general = |step: Step, node: usize, value: f64| match step.threshold.is_nan() {
+            true => matches!(&graph.0[node], Node::Split(split) if !split.test.passes(value)),
+            false => step.goes_right(value),
+        };
+        if block.nrows() < ABREAST {
+            for (leaf, row) in leaves.iter_mut().zip(block.rows()) {
+                let (mut node, mut step) = (0, self.steps[0]);
+                while step.left as usize != node {
+                    node = step.left as usize
+                        + usize::from(in_general(step, node, row[step.column()]));
+                    step = self.steps[node];
+                }
+                *leaf = node as u32;
+            }
+        } else if self.is_small() {
+            dispatch!(simd::level(), simd => self.sweep(simd, block, leaves));
+        } else if self.categorical {
+            self.descend(block, leaves, in_general);
+        } else if block.has_missing() {
+            self.descend(block, leaves, |step, _, value| step.goes_right(value));
+        } else {
+            self.descend(block, leaves, |step, _, value| value > step.threshold);
+        }
+    }
+
+    /// Takes the splits in order, moving on the rows that stand at each, 16 rows at a time.
+    #[inline(always)]
+    fn sweep<S: Simd>(&self, simd: S, block: &Block<'_>, leaves: &mut [u32]) {
+        const ROWS: usize = Block::COLUMN_PADDING;
+        let (columns, _) = block.columns().as_chunks::<ROWS>();
+        let groups = block.nrows().div_ceil(ROWS);
+        let mut splits = [(0, self.steps[0]); SMALL_TREE / 2];
+        let mut count = 0;
+        for (node, &step) in self
+            .steps
+            .iter()
+            .enumerate()
+            .filter(|(node, step)| step.left as usize != *node)
+        {
+            splits[count] = (node as u64, step);
+            count += 1;
+        }
+        for (group, leaves) in leaves.chunks_mut(ROWS).enumerate() {
+            let mut places = [u64x4::splat(simd, 0); ROWS / 4];
+            for &(node, step) in &splits[..count] {
+                let (values, _) = columns[step.column() * groups + group].as_chunks::<4>();
+                let (left, right) = (
+                    u64x4::splat(simd, step.left.into()),
+                    u64x4::splat(simd, u64::from(step.left) + 1),
+                );
+                let missing_goes_right = block.has_missing() && step.feature >= MISSING_GOES_RIGHT;
+                for (place, values) in places.iter_mut().zip(values) {
+                    let values = f64x4::from_slice(simd, values);
+                    let child = match missing_goes_right {
+                        true => values.simd_le(step.threshold).select(left, right),
+                        false => values.simd_gt(step.threshold).select(right, left),
+                    };
+                    *place = place.simd_eq(node).select(child, *place);
+                }
+            }
+            let mut found = [0; ROWS];
+            places[0].narrow(places[1]).store_slice(&mut found[..8]);
+            places[2].narrow(places[3]).store_slice(&mut found[8..]);
+            match <&mut [u32; ROWS]>::try_from(&mut *leaves) {
+                Ok(leaves) => *leaves = found,
+                Err(_) => leaves.copy_from_slice(&found[..leaves.len()]),
+            }
+        }
+    }
+
+    /// Walks several rows at once with no branches, dropping those that arrive.
+    fn descend(
+        &self,
+        block: &Block<'_>,
+        leaves: &mut [u32],
+        goes_right: impl Fn(Step, usize, f64) -> bool,
+    ) {
+        let width = block.ncols();
+        for (cells, leaves) in block
+            .cells()
+            .chunks(CHUNK_ROWS * width)
+            .zip(leaves.chunks_mut(CHUNK_ROWS))
+        {
+            // The rows still walking, and their nodes. Entries past `walking` pad the last group.
+            let mut rows: [u32; CHUNK_ROWS] = [0; CHUNK_ROWS];
+            let mut nodes = [0; CHUNK_ROWS];
+            let mut walking = cells.len() / width;
+            rows[..walking]
+                .iter_mut()
+                .zip(0..)
+                .for_each(|(row, index)| *row = index);
+            while walking > 0 {
+                let groups = rows
+                    .as_chunks::<ABREAST>()
+                    .0
+                    .iter()
+                    .zip(nodes.as_chunks_mut::<ABREAST>().0);
+                for (rows, nodes) in groups.take(walking.div_ceil(ABREAST)) {
+                    let mut places = nodes.map(|node| node as usize);
+                    for _ in 0..STRIDE {
+                        for (place, &row) in places.iter_mut().zip(rows) {
+                            // SAFETY: `new` checked every child, and no row leaves a leaf for the
+                            // node after it. `rows` only ever holds rows of `cells`, and
+                            // `find_leaves` checked that every column is under `width`.
+                            let (step, value) = unsafe {
+                                let step = *self.steps.get_unchecked(*place);
+                                (
+                                    step,
+                                    *cells.get_unchecked(row as usize * width + step.column()),
+                                )
+                            };
+                            *place =
+                                step.left as usize + usize::from(goes_right(step, *place, value));
+                        }
+                    }
+                    *nodes = places.map(|place| place as u32);
+                }
+                let mut kept = 0;
+                for index in 0..walking {
+                    let (row, node) = (rows[index], nodes[index]);
+                    leaves[row as usize] = node;
+                    (rows[kept], nodes[kept]) = (row, node);
+                    kept += usize::from(self.steps[node as usize].left != node);
+                }
+                walking = kept;
+            }
+        }
+    }
+}

@@ -44,7 +44,7 @@ pub mod prelude {
     pub use crate::drift::prelude::*;
     pub use crate::ensemble::prelude::*;
     pub use crate::metrics::prelude::*;
-    pub use crate::model::{Classifier, Predictor};
+    pub use crate::model::{Classifier, Linfa, Predictor};
     pub use crate::neighbors::prelude::*;
     pub use crate::preprocess::prelude::*;
     pub use crate::resample::prelude::*;

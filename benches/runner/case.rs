@@ -46,6 +46,11 @@ impl<F: Float> Case<F> {
         self.request["area"].as_str().unwrap_or_default().to_owned()
     }
 
+    /// The name of the data set.
+    pub fn data(&self) -> &str {
+        self.request["data"].as_str().unwrap_or_default()
+    }
+
     /// What to run: the job's `task` in Python.
     pub fn task(&self) -> &str {
         self.request["task"].as_str().unwrap_or_default()

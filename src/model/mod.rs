@@ -7,13 +7,17 @@
 mod macros;
 
 mod fitted;
+mod foreign;
 mod learner;
 mod predictor;
 mod scorer;
+mod task;
 
 pub(crate) use fitted::{Classification, Regression};
+pub use foreign::{FittedLinfa, ForeignModel, Linfa, LinfaModel, Probabilities};
 pub use learner::{Learner, Sample, Weighting};
 pub use predictor::{Classifier, Predictor};
 pub(crate) use predictor::{or_panic, overwrite};
 pub use scorer::Scorer;
 pub(crate) use scorer::{arg_max, for_each_block, outputs, softmax, votes};
+pub use task::{Classify, Regress, Task};

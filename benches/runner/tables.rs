@@ -1,9 +1,24 @@
 //! The jobs of `benches/peers/jobs/tables.py`.
 
+use std::path::Path;
+
 use linfa::Float;
+use linfa_classify::io::{Column, TableReader};
 
 use crate::case::{Case, Outcome};
 
 pub fn run<F: Float>(case: &Case<F>) -> Outcome<()> {
-    case.unknown()
+    if case.task() != "read" {
+        return case.unknown();
+    }
+    let request: serde_json::Value =
+        serde_json::from_str(&std::env::args().nth(1).ok_or("no request")?)?;
+    let path = Path::new(request["source"].as_str().ok_or("no data folder")?)
+        .join(case.setting("file").as_str().ok_or("no file")?);
+    let reader = TableReader::new().target(Column::Last);
+    let dataset = case.time("read", || reader.read::<F>(&path)?.into_dataset::<f64>())?;
+    let cells = dataset.records.iter().filter_map(|cell| cell.to_f64());
+    case.quality("rows", dataset.targets.len() as f64);
+    case.quality("sum", cells.filter(|cell| !cell.is_nan()).sum());
+    Ok(())
 }

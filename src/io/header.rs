@@ -177,8 +177,12 @@ fn is_header(row: &Row, below: &[Row], options: &TableReader) -> Option<bool> {
         return Some(false);
     }
     let numbers: Vec<_> = row.trimmed().filter(|&c| number(c).is_some()).collect();
-    if numbers.is_empty() || words.iter().any(|&(_, word)| is_wanted(word)) {
-        return Some(!words.is_empty());
+    if words.iter().any(|&(_, word)| is_wanted(word)) {
+        return Some(true);
+    }
+    if numbers.is_empty() {
+        let is_marker = |cell: &[u8]| !cell.is_empty() && options.missing.contains(cell);
+        return Some(tops_numbers || !(words.is_empty() || row.trimmed().any(is_marker)));
     }
     // pandas numbers the columns of a frame that has no names.
     let counts_up = (numbers.iter().zip(0..)).all(|(cell, n)| *cell == n.to_string().as_bytes());

@@ -146,13 +146,11 @@ pub(super) fn squared_distances<S: Simd>(
     let mut sums = [f64x8::splat(simd, 0.0); TILE];
     for ((((column, &a), &b), &c), &d) in batch.iter().zip(a).zip(b).zip(c).zip(d) {
         let column = f64x8::load_array(simd, *column);
-        let [a, b, c, d] = [column - a, column - b, column - c, column - d];
-        sums = [
-            a.mul_add(a, sums[0]),
-            b.mul_add(b, sums[1]),
-            c.mul_add(c, sums[2]),
-            d.mul_add(d, sums[3]),
-        ];
+        // One point at a time: all four differences at once would not fit in AVX2's registers.
+        for (sum, cell) in sums.iter_mut().zip([a, b, c, d]) {
+            let gap = column - cell;
+            *sum = gap.mul_add(gap, *sum);
+        }
     }
     sums
 }

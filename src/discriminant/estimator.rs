@@ -164,10 +164,10 @@ macro_rules! discriminant {
                 fn proba_rows(&self, rows: &Rows<'_>) -> Result<Array2<f64>> {
                     self.model.rule()?;
                     self.model.probabilities(rows)
-        }
+                }
             }
 
-            predict_inplace!([L: Label] $model<L> => L);
+    predict_inplace!([L: Label] $model<L> => L);
 
             #[cfg(feature = "serde")]
             impl<L: serde::Serialize> serde::Serialize for $model<L> {

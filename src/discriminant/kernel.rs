@@ -2,7 +2,7 @@
 
 use fearless_simd::{dispatch, f64x8, prelude::*};
 
-use super::triangle::Triangle;
+use super::triangle::{Triangle, add_scaled};
 use crate::simd;
 
 const LANES: usize = 8;
@@ -43,42 +43,54 @@ fn load<S: Simd>(simd: S, cells: &[f64], start: usize) -> f64x8<S> {
     f64x8::load_array(simd, lanes)
 }
 
-/// Adds some weighted rows to a group of weight `held`, updating its `mean` and `scatter`.
+/// Some rows of a matrix, and their weights.
+pub(super) struct Panel<'a> {
+    pub cells: &'a [f64],
+    pub rows: &'a [usize],
+    pub weights: &'a [f64],
+    pub total_weight: f64,
+}
+
+/// Adds a panel to a group of weight `held`, updating its `mean` and `scatter`.
 ///
 /// The rows are centred on their own mean, and one more row stands for the gap between the two
 /// means. A constant column comes out with exactly no scatter.
 pub(super) fn accumulate(
-    cells: &[f64],
-    weights: &[f64],
+    panel: &Panel<'_>,
     held: f64,
     mean: &mut [f64],
     scatter: &mut Triangle,
     strips: &mut Vec<Lanes>,
 ) {
-    let (width, height) = (mean.len(), weights.len() + 1);
-    strips.resize(width.div_ceil(LANES) * height, [0.0; LANES]);
+    let &Panel {
+        cells,
+        rows,
+        weights,
+        total_weight,
+    } = panel;
+    let (width, height) = (mean.len(), rows.len() + 1);
+    let length = width.div_ceil(LANES) * height;
+    strips.resize(strips.len().max(length), [0.0; LANES]);
+    let strips = &mut strips[..length];
+    let share = total_weight / (held + total_weight);
+    let roots: Vec<f64> = weights.iter().map(|weight| weight.sqrt()).collect();
     dispatch!(simd::level(), simd => {
-        let added: f64 = weights.iter().sum();
-        let share = added / (held + added);
-        let roots: Vec<f64> = weights.iter().map(|weight| weight.sqrt()).collect();
         for (index, strip) in strips.chunks_exact_mut(height).enumerate() {
             let start = index * LANES;
-            let origin = load(simd, cells, start);
+            let origin = load(simd, cells, rows[0] * width + start);
             let mut sum = f64x8::splat(simd, 0.0);
-            for (row, (to, &weight)) in strip.iter_mut().zip(weights).enumerate() {
+            for ((to, &row), &weight) in strip.iter_mut().zip(rows).zip(weights) {
                 let offset = load(simd, cells, row * width + start) - origin;
                 sum = offset.mul_add(weight, sum);
                 offset.store_array(to);
             }
-            let centre = sum / added;
+            let centre = sum / total_weight;
             for (to, &root) in strip.iter_mut().zip(&roots) {
                 ((f64x8::load_array(simd, *to) - centre) * root).store_array(to);
             }
             let gap = origin - load(simd, mean, start) + centre;
             (gap * (held * share).sqrt()).store_array(&mut strip[height - 1]);
-            for (mean, gap) in mean[start..].iter_mut().zip(gap.to_array()) {
-                *mean += share * gap;
-            }
+            add_lanes(simd, &mut mean[start..], gap * share);
         }
         add_products(simd, strips, height, scatter);
     });
@@ -87,18 +99,27 @@ pub(super) fn accumulate(
 /// Adds XᵀX to `scatter`, where X is held as strips of eight columns and `height` rows.
 #[inline(always)]
 fn add_products<S: Simd>(simd: S, strips: &[Lanes], height: usize, scatter: &mut Triangle) {
-    for (index, strip) in strips.chunks_exact(height).enumerate() {
-        let left = index * LANES;
-        for top in (left..scatter.size()).step_by(GROUP) {
-            let half = top / GROUP % 2;
-            let factors = strips[top / LANES * height..][..height].iter();
-            let sums = tile(simd, factors.map(|lanes| &lanes.as_chunks().0[half]), strip);
-            for (row, sum) in (top..scatter.size()).zip(sums) {
-                for (to, sum) in scatter.row_mut(row)[left..].iter_mut().zip(sum.to_array()) {
-                    *to += sum;
+    for (band, factors) in strips.chunks_exact(height).enumerate() {
+        for (index, strip) in strips.chunks_exact(height).take(band + 1).enumerate() {
+            for half in 0..LANES / GROUP {
+                let top = band * LANES + half * GROUP;
+                if top < scatter.size() {
+                    let factors = factors.iter().map(|lanes| &lanes.as_chunks().0[half]);
+                    for (row, sum) in (top..scatter.size()).zip(tile(simd, factors, strip)) {
+                        add_lanes(simd, &mut scatter.row_mut(row)[index * LANES..], sum);
+                    }
                 }
             }
         }
+    }
+}
+
+/// Adds as many lanes as fit to the start of `cells`.
+#[inline(always)]
+fn add_lanes<S: Simd>(simd: S, cells: &mut [f64], lanes: f64x8<S>) {
+    match cells.first_chunk_mut() {
+        Some(cells) => (f64x8::load_array(simd, *cells) + lanes).store_array(cells),
+        None => add_scaled(cells, 1.0, lanes.as_slice()),
     }
 }
 
@@ -180,19 +201,29 @@ impl Metric {
         column: usize,
         out_width: usize,
     ) {
-        let mut centred = vec![[0.0; LANES]; rows.width];
+        // This many batches share each pass over W, which may be too large for the cache.
+        const SHARED: usize = 4;
+        let width = rows.width;
+        let mut centred = vec![[0.0; LANES]; rows.columns.len().min(SHARED * width)];
         dispatch!(simd::level(), simd => {
-            for (index, out) in out.chunks_mut(LANES * out_width).enumerate() {
-                rows.centre(simd, index, centre, &mut centred);
-                let mut total = f64x8::splat(simd, 0.0);
+            for (round, out) in out.chunks_mut(SHARED * LANES * out_width).enumerate() {
+                let count = SHARED.min(rows.columns.len() / width - round * SHARED);
+                for batch in 0..count {
+                    rows.centre(simd, round * SHARED + batch, centre, &mut centred[batch * width..]);
+                }
+                let mut totals = [f64x8::splat(simd, 0.0); SHARED];
                 let (mut rest, mut length) = (&self.0[..], 0);
-                while length < rows.width {
-                    length = rows.width.min(length + GROUP);
-                    let [a, b, c, d] = tile(simd, rest[..length].iter(), &centred);
-                    total += a.mul_add(a, b * b) + c.mul_add(c, d * d);
+                while length < width {
+                    length = width.min(length + GROUP);
+                    for (batch, total) in totals[..count].iter_mut().enumerate() {
+                        let [a, b, c, d] = tile(simd, rest[..length].iter(), &centred[batch * width..]);
+                        *total += a.mul_add(a, b * b) + c.mul_add(c, d * d);
+                    }
                     rest = &rest[length..];
                 }
-                write_column(total, out, column, out_width);
+                for (total, out) in totals.into_iter().zip(out.chunks_mut(LANES * out_width)) {
+                    write_column(total, out, column, out_width);
+                }
             }
         });
     }
@@ -252,16 +283,16 @@ mod tests {
 
                 let (mut mean, mut scatter) = (vec![0.0; width], Triangle::zeros(width));
                 let mut held = 0.0;
-                for (cells, weights) in cells.chunks(11 * width).zip(flat.chunks(11)) {
-                    accumulate(
+                for (rows, weights) in Vec::from_iter(0..45).chunks(11).zip(flat.chunks(11)) {
+                    let total_weight = weights.iter().sum();
+                    let panel = Panel {
                         cells,
+                        rows,
                         weights,
-                        held,
-                        &mut mean,
-                        &mut scatter,
-                        &mut Vec::new(),
-                    );
-                    held += weights.iter().sum::<f64>();
+                        total_weight,
+                    };
+                    accumulate(&panel, held, &mut mean, &mut scatter, &mut Vec::new());
+                    held += total_weight;
                 }
                 let centred = &rows - weights.dot(&rows) / held;
                 let weighted = &centred * &weights.view().insert_axis(Axis(1));

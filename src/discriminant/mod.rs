@@ -26,6 +26,7 @@ mod qda;
 mod rule;
 mod scorer;
 mod settings;
+mod summing;
 mod triangle;
 
 pub use lda::{Lda, LdaParams, LdaValidParams};

@@ -1,15 +1,10 @@
 //! The sums that a discriminant is made from: class weights, means and scatter matrices.
 
-use super::kernel::accumulate;
 use super::settings::Divisor;
 use super::triangle::{Triangle, add_scaled, difference};
 use crate::data::TrainingSet;
 use crate::error::check_model;
-use crate::parallel::Threads;
 use crate::{Error, Result};
-
-/// The rows that the kernel takes at a time.
-const PANEL_ROWS: usize = 128;
 
 /// A removal that leaves less than this share of a sum has lost too many digits to be trusted.
 pub(super) const LEAST_REMAINDER: f64 = 1e-5;
@@ -25,7 +20,7 @@ pub(super) struct Size {
 }
 
 impl Size {
-    fn of(weight: f64) -> Self {
+    pub fn of(weight: f64) -> Self {
         let squares = weight * weight.min(1.0);
         Self {
             rows: 1,
@@ -34,7 +29,7 @@ impl Size {
         }
     }
 
-    fn add(&mut self, other: Self) {
+    pub fn add(&mut self, other: Self) {
         self.rows = self.rows.saturating_add(other.rows);
         self.weight += other.weight;
         self.squares += other.squares;
@@ -71,7 +66,7 @@ pub(super) struct Class {
 }
 
 impl Class {
-    fn empty(width: usize) -> Self {
+    pub fn empty(width: usize) -> Self {
         Self {
             size: Size::default(),
             mean: vec![0.0; width],
@@ -79,7 +74,7 @@ impl Class {
     }
 
     /// Takes in more rows of this class, adding the scatter that lies between the two means.
-    fn merge(&mut self, other: &Self, scatter: &mut Triangle) {
+    pub fn merge(&mut self, other: &Self, scatter: &mut Triangle) {
         if !self.size.is_present() {
             self.clone_from(other);
         } else if other.size.is_present() {
@@ -100,49 +95,12 @@ pub(super) struct Moments {
     pub scatters: Vec<Triangle>,
 }
 
-/// Rows of one or more classes that add to the same scatter matrix.
-type Task<'a> = Vec<(usize, &'a [usize])>;
-
 impl Moments {
     pub fn empty(classes: usize, width: usize, pooled: bool) -> Self {
         Self {
             classes: vec![Class::empty(width); classes],
             scatters: vec![Triangle::zeros(width); if pooled { 1 } else { classes }],
         }
-    }
-
-    /// Sums up rows whose cells have been checked. The order of the sums depends only on the data.
-    pub fn of(
-        data: &TrainingSet<'_>,
-        weights: &[f64],
-        pooled: bool,
-        threads: Threads,
-    ) -> Result<Self> {
-        let (indices, names) = data.classes()?;
-        let width = data.features().count();
-        let mut members = vec![Vec::new(); names.len()];
-        for (row, (&class, &weight)) in indices.iter().zip(weights).enumerate() {
-            if weight > 0.0 {
-                members[class as usize].push(row);
-            }
-        }
-        // Tasks are long enough for their matrices to take less memory than their rows.
-        let tasks = split(
-            &members,
-            (2 * width).max(data.nrows() / 64).max(1024),
-            pooled,
-        );
-        let parts = threads.map(tasks, |task| sum_up(data, weights, task));
-
-        let mut moments = Self::empty(names.len(), width, pooled);
-        for (classes, scatter) in parts {
-            let slot = moments.slot(classes[0].0);
-            moments.scatters[slot].add(1.0, &scatter);
-            for (index, class) in &classes {
-                moments.classes[*index].merge(class, &mut moments.scatters[slot]);
-            }
-        }
-        Ok(moments)
     }
 
     pub fn width(&self) -> usize {
@@ -235,53 +193,4 @@ impl Moments {
             "its scatter matrices are malformed",
         )
     }
-}
-
-fn split(members: &[Vec<usize>], task_rows: usize, pooled: bool) -> Vec<Task<'_>> {
-    let mut tasks: Vec<Task<'_>> = Vec::new();
-    let mut room = 0;
-    for (class, rows) in members.iter().enumerate() {
-        for rows in rows.chunks(task_rows) {
-            match tasks.last_mut() {
-                Some(task) if pooled && rows.len() <= room => task.push((class, rows)),
-                _ => {
-                    tasks.push(vec![(class, rows)]);
-                    room = task_rows;
-                }
-            }
-            room -= rows.len();
-        }
-    }
-    tasks
-}
-
-fn sum_up(
-    data: &TrainingSet<'_>,
-    weights: &[f64],
-    task: Task<'_>,
-) -> (Vec<(usize, Class)>, Triangle) {
-    let width = data.features().count();
-    let mut scatter = Triangle::zeros(width);
-    let mut strips = Vec::new();
-    let mut sum_class = |(index, rows): (usize, &[usize])| {
-        let Class { mut size, mut mean } = Class::empty(width);
-        for rows in rows.chunks(PANEL_ROWS) {
-            let panel = data.rows().select(rows);
-            let cells = panel.as_slice().expect("a selection is in standard layout");
-            let weights: Vec<f64> = rows.iter().map(|&row| weights[row]).collect();
-            accumulate(
-                cells,
-                &weights,
-                size.weight,
-                &mut mean,
-                &mut scatter,
-                &mut strips,
-            );
-            weights
-                .iter()
-                .for_each(|&weight| size.add(Size::of(weight)));
-        }
-        (index, Class { size, mean })
-    };
-    (task.into_iter().map(&mut sum_class).collect(), scatter)
 }

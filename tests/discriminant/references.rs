@@ -97,7 +97,7 @@ fn ledoit_wolf_matches_scikit_learn() {
 
 #[test]
 fn means_and_covariances_are_those_of_a_direct_sum() {
-    // Enough rows for several tasks in each class.
+    // Enough rows for several tasks.
     let data = clouds(5000, 11, 2);
     let mut scatters = Vec::new();
     let model = Qda::params()
@@ -123,6 +123,24 @@ fn means_and_covariances_are_those_of_a_direct_sum() {
     let blend = (0.75 * &scatters[1] + 0.25 * &total) / (0.75 * 2499.0 + 0.25 * 4998.0);
     let target = Array2::from_diag(&total.diag()) / 4998.0;
     assert_close(&model.covariances()[1], &(0.9 * blend + 0.1 * target));
+}
+
+#[test]
+fn wide_rows_give_the_covariances_of_a_direct_sum() {
+    let data = clouds(2400, 131, 2);
+    let direct = |class: usize| {
+        let rows = data.records.slice(ndarray::s![class..;2, ..]);
+        let centred = &rows - &rows.mean_axis(Axis(0)).unwrap();
+        centred.t().dot(&centred) / 1199.0
+    };
+    assert_close(
+        &Qda::params().fit(&data).unwrap().covariances()[1],
+        &direct(1),
+    );
+    assert_close(
+        &Lda::params().fit(&data).unwrap().covariance(),
+        &((direct(0) + direct(1)) / 2.0),
+    );
 }
 
 #[test]

@@ -1,109 +1,96 @@
-//! The principal axes of a training set.
-
-use std::ops::Range;
+//! The leading eigenpairs of a covariance matrix, to rounding error.
 
 use linfa_linalg::eigh::Eigh;
-use ndarray::linalg::general_mat_mul;
 use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut1, Axis, Zip, s};
+use rand::Rng;
 
-use super::PcaMatrix;
-use super::mapped::overflow;
-use super::moments::{Moments, fold_parts, spread_or_one};
-use crate::data::{Missing, TrainingSet};
+use crate::data::{DEFAULT_SEED, Random, seeded};
 use crate::{Error, Result};
 
-/// The eigendecomposition of a weighted covariance or correlation matrix.
-pub(super) struct PrincipalAxes {
-    pub(super) mean: Array1<f64>,
-    /// What each centred column was divided by.
-    pub(super) scales: Array1<f64>,
-    pub(super) matrix: Array2<f64>,
-    /// Falling, and not negative.
-    pub(super) variances: Array1<f64>,
-    /// One axis in each row: of length 1, and with its largest entry positive.
-    pub(super) axes: Array2<f64>,
-}
+/// Eigenvalues, falling, and their eigenvectors as rows.
+type Pairs = (Array1<f64>, Array2<f64>);
 
-impl PrincipalAxes {
-    pub(super) fn of(data: &TrainingSet<'_>, kind: PcaMatrix) -> Result<Self> {
-        let moments = Moments::of_columns(data, Missing::Refused)?;
-        let mean = moments.iter().map(|column| column.mean).collect();
-        let scales: Array1<f64> = (moments.iter())
-            .map(|column| match kind {
-                PcaMatrix::Covariance => 1.0,
-                PcaMatrix::Correlation => spread_or_one(column.deviation()),
-            })
-            .collect();
-        let matrix = covariance(data, &moments, &scales)?;
-        if !matrix.iter().chain(&scales).all(|cell| cell.is_finite()) {
-            return Err(overflow());
-        }
-        let failed = |reason: String| Error::Numerical {
-            routine: "PCA",
-            reason,
-        };
-        if matrix.diag().sum() == 0.0 {
-            return Err(failed("every column is constant".to_owned()));
-        }
-        let (_, vectors) = matrix.eigh().map_err(|error| failed(error.to_string()))?;
-        let mut axes = vectors.t().as_standard_layout().into_owned();
-        let variances = polish(&matrix, &mut axes);
-        let mut order: Vec<usize> = (0..variances.len()).collect();
-        order.sort_by(|&a, &b| variances[b].total_cmp(&variances[a]));
-        let mut axes = axes.select(Axis(0), &order);
-        axes.rows_mut().into_iter().for_each(make_largest_positive);
-        Ok(Self {
-            variances: variances
-                .select(Axis(0), &order)
-                .mapv(|variance| variance.max(0.0)),
-            mean,
-            scales,
-            matrix,
-            axes,
-        })
-    }
-
-    /// The variance below which an axis is only rounding error.
-    pub(super) fn noise(&self) -> f64 {
-        noise(&self.matrix)
-    }
-}
-
-fn noise(matrix: &Array2<f64>) -> f64 {
+/// The size of the rounding errors in a decomposition of `matrix`.
+pub(super) fn noise(matrix: &Array2<f64>) -> f64 {
     matrix.nrows() as f64 * f64::EPSILON * matrix.diag().sum()
 }
 
-fn covariance(
-    data: &TrainingSet<'_>,
-    moments: &[Moments],
-    scales: &Array1<f64>,
-) -> Result<Array2<f64>> {
-    let (width, total) = (moments.len(), moments[0].weight);
-    let means: Vec<f64> = moments.iter().map(|column| column.mean).collect();
-    let factors: Vec<f64> = scales
-        .iter()
-        .map(|scale| 1.0 / (scale * total.sqrt()))
-        .collect();
-    let add = |(sum, centred): &mut (Array2<f64>, Vec<f64>), rows: Range<usize>, cells: &[f64]| {
-        centred.clear();
-        for (row, weight) in cells.chunks_exact(width).zip(&data.weights()[rows.clone()]) {
-            let (root, terms) = (weight.sqrt(), row.iter().zip(&means).zip(&factors));
-            centred.extend(terms.map(|((cell, mean), factor)| (cell - mean) * factor * root));
+/// The `count` largest eigenvalues and their vectors. The matrix is finite, and not all zero.
+///
+/// A full decomposition of a large matrix is slow. So a block Krylov subspace is grown first, and
+/// the pairs found within it are taken once they solve the whole problem to rounding error.
+pub(super) fn leading_pairs(matrix: &Array2<f64>, count: usize) -> Result<Pairs> {
+    let trace = matrix.diag().sum();
+    let matrix = matrix / trace;
+    let (width, mut random) = (matrix.nrows(), seeded(DEFAULT_SEED));
+    let (mut basis, mut images) = (Array2::zeros((0, width)), Array2::zeros((0, width)));
+    let mut size = 4 * count + 16;
+    while 3 * size <= 2 * width {
+        while basis.nrows() < size {
+            let source = basis
+                .nrows()
+                .checked_sub(count)
+                .map(|row| images.row(row).to_owned());
+            let next = next_direction(basis.view(), source, &mut random);
+            images
+                .push_row(matrix.dot(&next).view())
+                .expect("the widths match");
+            basis.push_row(next.view()).expect("the widths match");
         }
-        let block = ArrayView2::from_shape((rows.len(), width), centred).expect("rows are whole");
-        general_mat_mul(1.0, &block.t(), &block, 1.0, sum);
-    };
-    let empty = || (Array2::zeros((width, width)), Vec::new());
-    let parts = fold_parts(
-        data,
-        Missing::Refused,
-        width + width * width / 8,
-        empty,
-        add,
-    )?;
-    Ok(parts
-        .into_iter()
-        .fold(empty().0, |sum, (part, _)| sum + part))
+        let inner = images.dot(&basis.t());
+        let (values, mixes) = decompose(&((&inner + &inner.t()) / 2.0), count)?;
+        let vectors = mixes.dot(&basis);
+        let residuals = mixes.dot(&images) - &vectors * &values.view().insert_axis(Axis(1));
+        if residuals
+            .rows()
+            .into_iter()
+            .all(|row| row.dot(&row).sqrt() <= noise(&matrix))
+        {
+            return Ok((values * trace, vectors));
+        }
+        size += size / 2;
+    }
+    let (values, vectors) = decompose(&matrix, count)?;
+    Ok((values * trace, vectors))
+}
+
+/// The part of `source` at right angles to `basis`, at length 1; a random one if there is none.
+fn next_direction(
+    basis: ArrayView2<'_, f64>,
+    mut source: Option<Array1<f64>>,
+    random: &mut Random,
+) -> Array1<f64> {
+    loop {
+        let mut next = source.take().unwrap_or_else(|| {
+            Array1::from_shape_simple_fn(basis.ncols(), || random.gen_range(-1.0..1.0))
+        });
+        let mut project_out = || {
+            for known in basis.rows() {
+                next.scaled_add(-known.dot(&next), &known);
+            }
+            next.dot(&next).sqrt()
+        };
+        // If a second pass takes much away, what the first left was only rounding error.
+        let (first, second) = (project_out(), project_out());
+        if second > first / 2.0 && (second * second).is_normal() {
+            return next / second;
+        }
+    }
+}
+
+/// The first `count` pairs of linfa-linalg's full decomposition.
+fn decompose(matrix: &Array2<f64>, count: usize) -> Result<Pairs> {
+    // It works down the columns, and the matrix is symmetric, so the transpose is the faster layout.
+    let (_, vectors) = matrix.t().eigh().map_err(|error| Error::Numerical {
+        routine: "PCA",
+        reason: error.to_string(),
+    })?;
+    let mut axes = vectors.t().as_standard_layout().into_owned();
+    let values = polish(matrix, &mut axes);
+    let mut order: Vec<usize> = (0..values.len()).collect();
+    order.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
+    order.truncate(count);
+    Ok((values.select(Axis(0), &order), axes.select(Axis(0), &order)))
 }
 
 /// Turns pairs of `axes` by Jacobi's rotations until they are uncorrelated, and gives the variances.
@@ -136,12 +123,4 @@ fn polish(matrix: &Array2<f64>, axes: &mut Array2<f64>) -> Array1<f64> {
         }
     }
     inner.diag().to_owned()
-}
-
-fn make_largest_positive(mut axis: ArrayViewMut1<'_, f64>) {
-    let largest = axis.fold(
-        0.0f64,
-        |best, &next| if next.abs() > best.abs() { next } else { best },
-    );
-    axis *= largest.signum();
 }

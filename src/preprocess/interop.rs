@@ -11,7 +11,7 @@ use linfa_reduction::{Pca, PcaParams};
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use rand::Rng;
 
-use super::eigen::PrincipalAxes;
+use super::axes::PrincipalAxes;
 use super::mapped::{Mapped, RowMap};
 use super::projection::{Linear, has_finite_rows};
 use super::scaler::Method;
@@ -94,14 +94,15 @@ fn checked_pca(
         reason: format!("{problem}: use `ExactPca` instead"),
     };
     let rows = DatasetBase::from(unweighted_rows(data, advice)?);
-    let exact = PrincipalAxes::of(&without_targets(&rows)?, PcaMatrix::Covariance)?;
     let pca = catch_unwind(AssertUnwindSafe(|| params.fit(&rows)))
         .map_err(|_| failed("its solver panicked"))?
         .map_err(|error| failed(&error.to_string()))?;
     let components = pca.components().as_standard_layout().into_owned();
     // The number that was asked for can be read only by comparing parameters.
     let complete = params.clone().whiten(false) == Pca::params(components.nrows());
-    if !complete || !are_principal(&components, &exact) {
+    let (unweighted, count) = (without_targets(&rows)?, components.nrows());
+    let exact = || PrincipalAxes::of(&unweighted, PcaMatrix::Covariance, count);
+    if !complete || !are_principal(&components, &exact()?) {
         return Err(failed("it did not find the principal components"));
     }
     let map = Linear {

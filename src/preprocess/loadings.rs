@@ -1,10 +1,8 @@
 //! Choosing features by their principal-component loadings.
 
-use ndarray::s;
-
 use super::PcaMatrix;
+use super::axes::PrincipalAxes;
 use super::columns::{Selected, check_enough, names_of};
-use super::eigen::PrincipalAxes;
 use super::mapped::Mapped;
 use crate::Result;
 use crate::data::TrainingSet;
@@ -86,9 +84,9 @@ impl LoadingValidParams {
 
     fn learn(&self, data: &TrainingSet<'_>) -> Result<LoadingSelection> {
         check_enough("n_features", self.n_features, data.features())?;
-        let all = PrincipalAxes::of(data, self.matrix)?;
+        let all = PrincipalAxes::of(data, self.matrix, self.n_features)?;
         let mut columns: Vec<usize> = Vec::new();
-        for axis in all.axes.rows().into_iter().take(self.n_features) {
+        for axis in all.axes.rows() {
             let mut claims: Vec<f64> = (axis.iter().zip(all.matrix.diag()))
                 .map(|(loading, &variance)| if variance > 0.0 { loading.abs() } else { -1.0 })
                 .collect();
@@ -97,7 +95,7 @@ impl LoadingValidParams {
             }
             columns.push(arg_max(&claims));
         }
-        let evidence = all.variances.slice(s![..self.n_features]).sum() / all.variances.sum();
+        let evidence = all.variances.sum() / all.total();
         Mapped::new(data.features(), Selected { columns, evidence }).map(LoadingSelection)
     }
 }

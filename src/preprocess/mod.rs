@@ -16,6 +16,7 @@
 mod macros;
 
 mod anova;
+mod axes;
 mod chain;
 mod columns;
 mod eigen;

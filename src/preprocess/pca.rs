@@ -1,9 +1,9 @@
-//! Principal components, by a full eigendecomposition.
+//! Principal components, to rounding error.
 
-use ndarray::{Array1, ArrayView1, ArrayView2, s};
+use ndarray::{Array1, ArrayView1, ArrayView2};
 
+use super::axes::PrincipalAxes;
 use super::columns::check_enough;
-use super::eigen::PrincipalAxes;
 use super::mapped::Mapped;
 use super::projection::Linear;
 use crate::Result;
@@ -34,7 +34,8 @@ pub struct ExactPcaValidParams {
 /// Principal component analysis that is right for any number of components, and uses the weights.
 ///
 /// Variances have the total weight as their divisor. Each component's largest loading is positive.
-/// Fitting takes time in proportion to `rows × columns² + columns³`.
+/// Fitting takes time in proportion to `rows × columns²`, and `columns³` more unless the
+/// components are few.
 ///
 /// ```
 /// use linfa::prelude::*;
@@ -115,8 +116,8 @@ impl ExactPcaValidParams {
     fn learn(&self, data: &TrainingSet<'_>) -> Result<ExactPca> {
         let count = self.n_components;
         check_enough("n_components", count, data.features())?;
-        let all = PrincipalAxes::of(data, self.matrix)?;
-        let mut components = all.axes.slice(s![..count, ..]).to_owned();
+        let all = PrincipalAxes::of(data, self.matrix, count)?;
+        let mut components = all.axes.clone();
         if self.whiten {
             let rank = all.variances.iter().filter(|&&it| it > all.noise()).count();
             let most = format_args!("at most {rank} with `whiten`, as the rest have no variance");
@@ -126,8 +127,8 @@ impl ExactPcaValidParams {
             }
         }
         let evidence = Variances {
-            kept: all.variances.slice(s![..count]).to_owned(),
-            total: all.variances.sum(),
+            total: all.total(),
+            kept: all.variances,
         };
         let map = Linear {
             mean: all.mean,

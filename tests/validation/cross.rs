@@ -179,3 +179,19 @@ fn classifiers_and_regressors_share_a_table() {
     );
     assert_eq!(table.rows().len(), 4);
 }
+
+#[test]
+fn our_regressors_are_cross_validated() {
+    let data = linfa_datasets::diabetes();
+    let tree = RegressionTree::params().max_depth(Some(2));
+    let pipeline = Pipeline::params(ExactPca::params(6), tree);
+    let results = cross_validate(&pipeline, &data, &KFold::new(5).split(&data).unwrap());
+    assert!(
+        results
+            .unwrap()
+            .scores(&Metric::r_squared())
+            .unwrap()
+            .mean()
+            > Some(0.2)
+    );
+}

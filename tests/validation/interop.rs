@@ -156,6 +156,19 @@ fn our_models_follow_the_steps_of_linfa() {
     let iris = linfa_datasets::iris();
     assert!(accuracy(Pipeline::params(Pca::params(1), Knn::params(5)), &iris) > 0.88);
     assert!(accuracy(Pipeline::params(KMeans::params(6), Knn::params(5)), &iris) > 0.9);
+    assert!(accuracy(Pipeline::params(Pca::params(1), Qda::params()), &iris) > 0.88);
+    assert!(
+        accuracy(
+            Pipeline::params(KMeans::params(6), RandomForest::params()),
+            &iris
+        ) > 0.88
+    );
+    assert!(
+        accuracy(
+            Pipeline::params(LinearScaler::min_max(), AdaBoost::params()),
+            &iris
+        ) > 0.88
+    );
 
     let wine = linfa_datasets::winequality().map_targets(|&grade| usize::from(grade > 5));
     let scaled = accuracy(

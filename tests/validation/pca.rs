@@ -34,6 +34,9 @@ fn all_components_are_right_at_any_rank_and_scale() {
     assert_principal(noise(5, 20, 2));
     assert_principal(noise(50, 3, 3).select(Axis(1), &[0, 1, 0, 2, 1]));
     assert_principal(noise(9, 1, 4));
+    assert_principal(noise(9, 1, 5).select(Axis(1), &[0; 100]));
+    assert_principal(noise(2, 100, 6));
+    assert_principal(noise(30, 6, 7) * array![1.0, 0.0, 1e-90, 0.0, 1e-80, 1e-85]);
 }
 
 #[test]
@@ -109,4 +112,28 @@ fn loadings_take_the_next_largest_when_a_feature_is_taken() {
     assert_eq!(select(2).unwrap().selected(), [1, 2]);
     assert_eq!(select(5).unwrap().selected()[4], 0);
     assert!((select(1).unwrap().explained_variance_ratio() - 0.9).abs() < 1e-3);
+}
+
+#[test]
+fn a_few_components_of_many_columns_are_those_of_the_full_decomposition() {
+    let falling = ndarray::Array1::from_shape_fn(150, |column| 0.9f64.powi(column as i32));
+    let (flat, low_rank) = (noise(200, 150, 0), noise(200, 2, 1).dot(&noise(2, 150, 2)));
+    let tied = ndarray::concatenate![Axis(0), Array2::eye(150), -Array2::<f64>::eye(150)];
+    let tied =
+        tied * ndarray::Array1::from_shape_fn(150, |column| if column < 3 { 2.0 } else { 1.0 });
+    for rows in [&flat * &falling * 1e-100, flat, low_rank, tied] {
+        let data = DatasetBase::from(rows);
+        let all = ExactPca::params(150).fit(&data).unwrap();
+        let few = ExactPca::params(4).fit(&data).unwrap();
+        let expected = all.explained_variance().split_at(Axis(0), 4).0;
+        let scores = few.transform(&data.records).unwrap();
+        let covariance = scores.t().dot(&scores) / data.nsamples() as f64;
+        assert_close(&few.explained_variance(), &expected, 1e-11);
+        assert_close(&covariance, &Array2::from_diag(&expected), 1e-11);
+        assert_close(
+            &few.components().dot(&few.components().t()),
+            &Array2::eye(4),
+            1e-12,
+        );
+    }
 }

@@ -7,6 +7,7 @@ use linfa_classify::Result;
 use linfa_classify::data::{Features, Rows, TrainingSet};
 use linfa_classify::prelude::*;
 use linfa_classify::preprocess::{FittedStep, Step, Unchanged};
+use linfa_classify::validation::OutOfFold;
 use ndarray::{Array1, array};
 
 use crate::{assert_refused, noise, numbered};
@@ -174,4 +175,36 @@ fn the_cross_validation_of_linfa_takes_a_pipeline() {
         Ok(predicted.confusion_matrix(truth)?.accuracy())
     });
     assert!(scores.unwrap()[0] > 0.9);
+}
+
+#[test]
+fn smote_inside_the_folds_finds_nothing_in_noise() {
+    let labels = Array1::from_shape_fn(1000, |row| row % 20 == 0);
+    let data = Dataset::new(noise(1000, 10, 0), labels);
+    let balanced_accuracy = |results: Result<OutOfFold<bool>>| {
+        results.unwrap().confusion().unwrap().balanced_accuracy()
+    };
+    let splitter = KFold::new(5).stratified();
+
+    let pipeline = Pipeline::params(Smote::params(), Knn::params(1));
+    let sound = cross_validate(&pipeline, &data, &splitter.split(&data).unwrap());
+    assert_eq!(sound.as_ref().unwrap().predictions().len(), 1000);
+    assert!((balanced_accuracy(sound) - 0.5).abs() < 0.08);
+
+    let leaked = Smote::params().fit(&data).unwrap().resample().unwrap();
+    let flattered = cross_validate(&Knn::params(1), &leaked, &splitter.split(&leaked).unwrap());
+    assert!(balanced_accuracy(flattered) > 0.85);
+}
+
+#[test]
+fn folded_indicators_reach_a_tree_as_a_category() {
+    let records =
+        ndarray::Array2::from_shape_fn((40, 4), |(row, level)| f64::from(row % 4 == level));
+    let data = Dataset::new(records, Array1::from_shape_fn(40, |row| row % 2));
+    let folding = IndicatorFolding::params().fold("soil", 0..4);
+    let stump = Tree::params()
+        .max_depth(Some(1))
+        .categorical(folding.categories(&data).unwrap());
+    let pipeline = Pipeline::params(folding, stump).fit(&data).unwrap();
+    assert_eq!(pipeline.predict(&data), data.targets);
 }

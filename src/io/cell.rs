@@ -125,6 +125,11 @@ impl<'a> Numbers<'a> {
         }
     }
 
+    /// Whether a number with a decimal point, or none, means just what it says.
+    pub(super) fn are_plain(&self) -> bool {
+        self.mark != Some(Decimal::Comma) && self.missing.numbers.is_empty()
+    }
+
     /// The value of an untrimmed cell, if it is a number that needs no checks.
     #[inline]
     pub(super) fn read_plain(&self, cell: &[u8]) -> Option<f64> {

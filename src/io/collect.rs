@@ -9,6 +9,7 @@ use super::cell::Numbers;
 use super::field::{Field, sorted_levels};
 use super::header::Head;
 use super::limits::check_limit;
+use super::numeric::NumericRows;
 use super::plan::Plan;
 use super::source::{Row, Source, fault, quoted};
 use super::table::TargetColumn;
@@ -23,15 +24,14 @@ pub(super) fn collect<F: Float>(
     let (head, first_rows) = Head::read(source, options)?;
     let mut collector = Collector::new(head, source.delimiter(), options)?;
     let mut cells: Vec<F> = Vec::new();
-    let mut add = |row: &Row| {
-        let values = collector.read(row, to_f64(F::max_value()))?;
-        cells.extend(values.iter().map(|&value| from_f64::<F>(value)));
-        Result::<()>::Ok(())
-    };
-    first_rows.iter().try_for_each(&mut add)?;
-    let mut row = Row::default();
-    while source.next_filled(&mut row)? {
-        add(&row)?;
+    for row in &first_rows {
+        collector.add(row, &mut cells)?;
+    }
+    if collector.add_numeric_rest(source, &mut cells).is_none() {
+        let mut row = Row::default();
+        while source.next_filled(&mut row)? {
+            collector.add(&row, &mut cells)?;
+        }
     }
     cells.shrink_to_fit();
     collector.finish(cells)
@@ -68,6 +68,43 @@ impl<'a> Collector<'a> {
             first_unlabelled: None,
             plan,
         })
+    }
+
+    fn add<F: Float>(&mut self, row: &Row, cells: &mut Vec<F>) -> Result<()> {
+        let values = self.read(row, to_f64(F::max_value()))?;
+        cells.extend(values.iter().map(|&value| from_f64::<F>(value)));
+        Ok(())
+    }
+
+    /// Adds all the remaining rows if they hold only plain numbers, and else changes nothing.
+    fn add_numeric_rest<F: Float>(
+        &mut self,
+        source: &dyn Source,
+        cells: &mut Vec<F>,
+    ) -> Option<()> {
+        let (plan, head) = (&self.plan, &self.head);
+        let is_simple = plan
+            .features
+            .iter()
+            .chain(&plan.target)
+            .all(Field::is_numeric)
+            && (plan.weights.is_none() && plan.text.is_empty() && plan.unnamed.is_empty())
+            && (self.numbers.are_plain() && !head.has_trailing_separator)
+            && self.first_unlabelled.is_none();
+        let (text, line) = source.rest().filter(|_| is_simple)?;
+        let rows = NumericRows {
+            delimiter: source.delimiter().filter(|byte| b",;\t| ".contains(byte))?,
+            width: head.offset + head.names.len(),
+            features: plan.features.iter().map(|field| field.position).collect(),
+            target: plan.target.as_ref().map(|field| field.position),
+        };
+        let (mut all, targets) = rows.read(text, self.lines.len(), self.options.limits.cells)?;
+        all[..cells.len()].copy_from_slice(cells);
+        *cells = all;
+        self.lines.extend((line..).take(targets.len()));
+        self.targets
+            .extend(rows.target.map_or(Vec::new(), |_| targets));
+        Some(())
     }
 
     /// Keeps the row's target, weight and text, and returns its features.

@@ -68,6 +68,17 @@ impl Source for Delimited<'_> {
         more.map_err(|error| fault(row.line, None, error.to_string()))
     }
 
+    fn rest(&self) -> Option<(&[u8], u64)> {
+        let position = self.reader.position();
+        let rest = &self.text[position.byte() as usize..];
+        let start = rest.iter().position(|byte| !b"\r\n".contains(byte))?;
+        let end = rest.iter().rposition(|byte| !b"\r\n".contains(byte))?;
+        Some((
+            &rest[start..=end],
+            position.line() + line_feeds(&rest[..start]),
+        ))
+    }
+
     fn delimiter(&self) -> Option<u8> {
         Some(self.delimiter)
     }

@@ -96,6 +96,10 @@ impl Field {
         self
     }
 
+    pub(super) fn is_numeric(&self) -> bool {
+        matches!(self.kind, Kind::Numbers)
+    }
+
     /// The number in `cell` or the code of its level; NaN if it is missing.
     #[inline]
     pub(super) fn read(

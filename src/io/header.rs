@@ -20,7 +20,7 @@ pub(super) struct Head {
     /// One for each column: empty if the header has a gap there, or there is no header.
     pub(super) names: Vec<String>,
     /// Whether rows end with a separator.
-    has_trailing_separator: bool,
+    pub(super) has_trailing_separator: bool,
     is_sheet: bool,
 }
 
@@ -141,7 +141,11 @@ fn find_header(rows: &[Row], is_sheet: bool, options: &TableReader) -> Result<Op
     // A header can pass for a note, so the last of those gets its turn too.
     let candidates = [notes, notes.saturating_sub(1), 0];
     let mut doubt = None;
-    for position in candidates.into_iter().filter(|&at| at < rows.len()) {
+    let is_wide = |&at: &usize| {
+        rows.get(at)
+            .is_some_and(|row| 2 * row.extent() > usual_filled)
+    };
+    for position in candidates.into_iter().filter(is_wide) {
         match is_header(&rows[position], &rows[position + 1..], options) {
             Some(true) => return Ok(Some(position)),
             Some(false) => {}

@@ -27,6 +27,7 @@ mod field;
 mod header;
 mod layout;
 mod limits;
+mod numeric;
 mod plan;
 mod reader;
 mod source;

@@ -46,6 +46,11 @@ pub(super) trait Source {
     /// What separates cells. A worksheet has nothing, and its rows end at their last value.
     fn delimiter(&self) -> Option<u8>;
 
+    /// The text that has not been read, from its first row to its last, and that row's line.
+    fn rest(&self) -> Option<(&[u8], u64)> {
+        None
+    }
+
     /// [`advance`](Self::advance), past any empty rows.
     fn next_filled(&mut self, row: &mut Row) -> Result<bool> {
         while self.advance(row)? {

@@ -76,6 +76,29 @@ fn damaged_text_is_read_or_refused() {
     assert!((1_000..11_000).contains(&accepted), "{accepted}");
 }
 
+/// A text column sends a table of numbers the general way, in place of the fast one.
+#[test]
+fn long_numeric_tables_read_the_same_both_ways() {
+    let mut random = Random::seed_from_u64(4);
+    let start = "a,b,crop\r\n".to_owned() + &"1,2,3\r\n".repeat(210);
+    let rows = "7,-2.5e3,1\n,1234567890123456789,20\r\n.5,,0\n";
+    let outcome = |reader: TableReader, bytes: &[u8]| {
+        let table = read(&reader, bytes).ok()?;
+        let bits = table.records().mapv(f64::to_bits);
+        Some((bits, table.targets::<f64>().ok()?, table.lines().to_vec()))
+    };
+    let long = rows.repeat(15_000).into_bytes();
+    let damaged: Vec<_> = (0..600)
+        .map(|_| mutate(rows.as_bytes(), &mut random))
+        .collect();
+    for end in damaged.iter().chain([&long]) {
+        let bytes = [start.as_bytes(), end].concat();
+        let fast = outcome(crops(), &bytes);
+        assert!(fast.is_some() || *end != long);
+        assert_eq!(fast, outcome(crops().text(["crop"]), &bytes));
+    }
+}
+
 #[test]
 fn a_damaged_archive_is_refused_or_reads_the_same() {
     let mut random = Random::seed_from_u64(2);

@@ -220,7 +220,7 @@ impl Plot for HeatMap {
             let intensity = intensity(&scale, value);
             frame.rectangle(from, to, palette::heat(intensity));
             if let Some((text, at)) = annotations.get(index).zip(frame.visible((x, y))) {
-                let colour = if intensity.abs() > 0.7 { PAPER } else { INK };
+                let colour = if intensity.abs() > 0.62 { PAPER } else { INK };
                 frame.canvas.text(
                     at,
                     text,

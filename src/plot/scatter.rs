@@ -265,7 +265,7 @@ impl Plot for ScatterPlot<'_> {
         }
         let star_colour = |index| match index {
             0 => INK,
-            _ => palette::series(self.series.len() + index - 1),
+            _ => palette::series(self.series.len() + index),
         };
         for (index, (name, _)) in self.highlights.iter().enumerate() {
             around

@@ -59,7 +59,7 @@ impl Index {
 
     /// Queries share the reading of the index, as long as they fit in the cache together.
     pub(super) fn block_rows(&self) -> usize {
-        ((1 << 16) / self.points.width()).clamp(192, 1024)
+        ((1 << 17) / self.points.width()).clamp(192, 4096)
     }
 
     /// The `k` nearest rows of each query in turn, nearest first, on the caller's thread.

@@ -1,5 +1,7 @@
 //! The distinct rows of an index. Searching these keeps many copies of a row from costing anything.
 
+use std::hint::black_box;
+
 use crate::parallel::Threads;
 
 /// Rows that one task takes in the parallel passes.
@@ -34,20 +36,33 @@ impl<'a> Selection<'a> {
         // A slot holds half a hash and its row plus one, so that zero means empty.
         let mut slots = vec![0u64; (count + count / 2 + 1).next_power_of_two()];
         let mask = slots.len() - 1;
-        let first_copy = |(hash, row): (u64, u32)| {
-            let mut slot = hash as usize & mask;
-            while slots[slot] != 0 {
-                let earlier = slots[slot] as u32 - 1;
-                if slots[slot] >> 32 == hash >> 32 && same_bits(self.row(earlier), self.row(row)) {
-                    return earlier;
-                }
-                slot = (slot + 1) & mask;
+        let mut first_copies = Vec::with_capacity(count);
+        for hashes in hashes.iter().flat_map(|hashes| hashes.chunks(64)) {
+            // Reading a batch of slots ahead lets their cache misses overlap.
+            black_box(
+                hashes
+                    .iter()
+                    .fold(0, |all, &hash| all | slots[hash as usize & mask]),
+            );
+            for &hash in hashes {
+                let row = first_copies.len() as u32;
+                let mut slot = hash as usize & mask;
+                first_copies.push(loop {
+                    if slots[slot] == 0 {
+                        slots[slot] = hash >> 32 << 32 | u64::from(row + 1);
+                        break row;
+                    }
+                    let earlier = slots[slot] as u32 - 1;
+                    if slots[slot] >> 32 == hash >> 32
+                        && same_bits(self.row(earlier), self.row(row))
+                    {
+                        break earlier;
+                    }
+                    slot = (slot + 1) & mask;
+                });
             }
-            slots[slot] = hash >> 32 << 32 | u64::from(row + 1);
-            row
-        };
-        let hashes = hashes.into_iter().flatten();
-        hashes.zip(0..).map(first_copy).collect()
+        }
+        first_copies
     }
 }
 

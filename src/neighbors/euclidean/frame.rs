@@ -1,23 +1,23 @@
-//! The map from rows to single precision, and the margins that make it safe to prune by.
+//! The map from rows to single precision, and the margin that makes it safe to prune by.
 //!
-//! A row is centred, scaled by a power of two, clamped and rounded. Clamping only shrinks
-//! distances, so lower bounds survive it. Let `q` and `p` be a mapped query and point of `d`
-//! columns, `D` their true scaled squared distance, and `u = 2^-24`.
+//! A row is centred, scaled by a power of two, clamped and rounded. Let `a` be the distance between
+//! a mapped query `q` and a mapped point, `s` their true scaled distance, and `u = 2^-24`. Rounding
+//! moves each by at most `u` times its length, so `|a - s| <= u(2|q| + a)`. Clamping can only make
+//! `a` smaller.
 //!
-//! - Rounding moves `q` by at most `u|q|`, so `|q - p|² <= D + 4u(|q|² + |p|²)`. Summing the norms
-//!   and `|p|² - 2q·p` in `f32`, in any order, adds at most `3(d + 1)u(|q|² + |p|²)`. Shrinking
-//!   both norms by the share `4(d + 8)u` therefore leaves a value under `D`.
-//! - Also `|q - p| <= (1 + u)√D + 2u|q|`, and `(a + b)² <= (1 + t)a² + (1 + 1/t)b²` for any `t`.
-//!   That bounds the distance to a box around `p`, whose sum has only a relative error.
-//!
-//! Underflow loses less than `f32::MIN_POSITIVE` in all, which both limits add.
+//! So a point that is truly no farther than an unclamped one at `a` (or than `s = a`) is mapped
+//! within `(1 + 3u)a + 5u|q|`. As `(x + y)² <= (1 + t)x² + (1 + 1/t)y²` for any `t`, the square of
+//! that is at most `growth * a² + slack`. The growth also covers the relative error of summing
+//! squares, and the slack covers underflow.
 
 use super::super::points::Selection;
 
 /// Squares of this, summed over any number of columns, stay finite in `f32`.
 const CLAMP: f64 = (1u64 << 40) as f64;
-/// The `t` of the bound on boxes.
-const BOX_SLACK: f64 = 1.0 / 1024.0;
+/// The `t` of the bound.
+const TRADE: f32 = 1.0 / 4096.0;
+/// A squared length under which single precision is not trusted. Rows are scaled to about 1.
+pub(super) const NEGLIGIBLE: f32 = 1e-30;
 /// Rows from which the centre and scale are taken. These affect only speed and range.
 const SAMPLE_ROWS: usize = 31;
 
@@ -26,16 +26,24 @@ pub(super) struct Frame {
     center: Vec<f64>,
     /// A power of two, so that multiplying by it is exact.
     pub(super) scale: f64,
-    margin: f64,
+    growth: f32,
 }
 
-/// The largest `f32` values at which a query may still gain a neighbour.
+/// How far one query must look, in squared mapped distances.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Limits {
-    /// For a point's shrunk norm minus twice its product with the query.
-    pub(super) point: f32,
-    /// For the squared distance to a box.
-    pub(super) reach: f32,
+pub(super) struct Margin {
+    growth: f32,
+    slack: f32,
+    /// A point that is mapped nearer than this was not clamped, and neither was the query.
+    pub(super) unclamped: f32,
+}
+
+impl Margin {
+    /// The reach that takes in every point that is truly no farther than one at `distance`.
+    #[inline(always)]
+    pub(super) fn reach(&self, distance: f32) -> f32 {
+        distance * self.growth + self.slack
+    }
 }
 
 impl Frame {
@@ -67,7 +75,7 @@ impl Frame {
         Self {
             center,
             scale: f64::from_bits(((1023 - exponent.clamp(-1000.0, 1000.0) as i64) as u64) << 52),
-            margin: 2.0 * (selection.width + 8) as f64 * f64::from(f32::EPSILON),
+            growth: 1.0 + 2.0 * TRADE + (selection.width + 8) as f32 * f32::EPSILON,
         }
     }
 
@@ -88,23 +96,14 @@ impl Frame {
         }
     }
 
-    /// A mapped point's squared norm, less the margin.
+    /// The margin of a mapped query of squared length `norm`.
     #[inline(always)]
-    pub(super) fn shrink(&self, norm: f32) -> f32 {
-        (f64::from(norm) * (1.0 - self.margin)) as f32
-    }
-
-    /// The limits of a query of squared norm `norm` that needs a squared distance up to `worst`.
-    #[inline(always)]
-    pub(super) fn limits(&self, norm: f32, worst: f64) -> Limits {
-        const ROUNDING: f64 = 2.0 * f32::EPSILON as f64;
-        let norm = f64::from(norm);
-        let worst = worst * (1.0 + self.margin) + f64::from(f32::MIN_POSITIVE);
-        let drift = norm * (ROUNDING * ROUNDING * (1.0 + 1.0 / BOX_SLACK));
-        // Padding is infinitely far away, and must stay beyond the limits.
-        Limits {
-            point: ((worst - norm * (1.0 - self.margin)) as f32).min(f32::MAX),
-            reach: ((worst * (1.0 + BOX_SLACK) + drift) as f32).min(f32::MAX),
+    pub(super) fn margin(&self, norm: f32) -> Margin {
+        const DRIFT: f32 = 3.0 * f32::EPSILON;
+        Margin {
+            growth: self.growth,
+            slack: norm * (DRIFT * DRIFT * (1.0 + 1.0 / TRADE)) + 4.0 * NEGLIGIBLE,
+            unclamped: (CLAMP * CLAMP / 4.0) as f32 - 4.0 * norm,
         }
     }
 }

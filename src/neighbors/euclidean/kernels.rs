@@ -1,7 +1,7 @@
 //! The arithmetic of the search.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, f64x4};
+use fearless_simd::{f32x16, f64x4, i32x16};
 
 use super::tree::{Extent, Lanes};
 
@@ -26,7 +26,8 @@ pub(super) fn box_distances<S: Simd>(simd: S, extents: &[Extent], query: &[f32])
     sums[0] + sums[1]
 }
 
-/// `|p|² - 2q·p` for `QUERIES` queries and the points of `PANELS` panels, all held in registers.
+/// The products of `QUERIES` quantised queries with the points of `PANELS` panels, summed in
+/// registers. Each holds `pairs` pairs of columns.
 #[inline(always)]
 #[allow(
     clippy::needless_range_loop,
@@ -34,28 +35,27 @@ pub(super) fn box_distances<S: Simd>(simd: S, extents: &[Extent], query: &[f32])
 )]
 pub(super) fn tile<S: Simd, const QUERIES: usize, const PANELS: usize>(
     simd: S,
-    width: usize,
-    panels: &[Lanes],
-    mut queries: [&[f32]; QUERIES],
-) -> [[f32x16<S>; PANELS]; QUERIES] {
-    let mut columns = [panels; PANELS];
-    let mut values = [f32x16::splat(simd, 0.0); PANELS];
-    for panel in 0..PANELS {
-        values[panel] = load(simd, &panels[panel * (width + 1)]);
-        columns[panel] = &panels[panel * (width + 1) + 1..][..width];
+    pairs: usize,
+    mut panels: [&[Lanes<i32>]; PANELS],
+    mut queries: [&[i32]; QUERIES],
+) -> [[i32x16<S>; PANELS]; QUERIES] {
+    for panel in &mut panels {
+        *panel = &panel[..pairs];
     }
     for query in &mut queries {
-        *query = &query[..width];
+        *query = &query[..pairs];
     }
+    let mut values = [i32x16::splat(simd, 0); PANELS];
     let mut sums = [values; QUERIES];
-    for column in 0..width {
+    for pair in 0..pairs {
         for panel in 0..PANELS {
-            values[panel] = load(simd, &columns[panel][column]);
+            values[panel] = i32x16::load_array_ref(simd, &panels[panel][pair].0);
         }
         for query in 0..QUERIES {
-            let cell = f32x16::splat(simd, queries[query][column]);
+            let cells = i32x16::splat(simd, queries[query][pair]).bitcast();
             for panel in 0..PANELS {
-                sums[query][panel] = values[panel].mul_add(cell, sums[query][panel]);
+                sums[query][panel] +=
+                    simd.pairwise_dot_product_i16x32(values[panel].bitcast(), cells);
             }
         }
     }

@@ -1,11 +1,14 @@
 //! The tuned Euclidean search.
 //!
-//! A wide kd-tree holds the points in `f32`. Blocks of queries walk it together, so where little
-//! can be pruned the work becomes a matrix product. Single precision only rules points out, with a
-//! margin that covers its rounding (see [`frame`]); the rest are ranked by their distance in `f64`.
+//! A wide kd-tree holds boxes in `f32` and points in `i16`. Blocks of queries walk it together, so
+//! where little can be pruned the work becomes a matrix product. Low precision only rules points
+//! out, by margins that cover its rounding (see [`frame`] and [`quantize`]). The few that are left
+//! are ranked by their distance in `f64`.
 
 mod frame;
 mod kernels;
+mod quantize;
+mod shortlist;
 #[cfg(test)]
 mod tests;
 mod tree;

@@ -3,10 +3,11 @@
 //! The tree is implicit. Leaf `i` is the `i`-th run of points, and child `c` of node `i` is item
 //! `i * LANES + c` of the level below.
 
-use fearless_simd::dispatch;
+use fearless_simd::{Simd, dispatch};
 
 use super::super::points::{Points, Selection};
 use super::frame::Frame;
+use super::quantize::Quantizer;
 use crate::parallel::Threads;
 use crate::simd;
 
@@ -17,7 +18,7 @@ const SAMPLE_ROWS: usize = 24;
 /// One value for each point of a panel, or for each child of a node.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
-pub(super) struct Lanes(pub(super) [f32; LANES]);
+pub(super) struct Lanes<T = f32>(pub(super) [T; LANES]);
 
 /// The least and greatest value of one column in each child of a node.
 #[derive(Clone, Copy, Debug)]
@@ -33,11 +34,10 @@ impl Extent {
         high: Lanes([f32::NEG_INFINITY; LANES]),
     };
 
-    /// Makes `child` the box around the lanes of `inner`.
-    #[inline(always)]
+    /// Makes `child` the box around the children of `inner`.
     fn enclose(&mut self, child: usize, inner: &Self) {
-        self.low.0[child] = fold_lanes(inner.low, lesser);
-        self.high.0[child] = fold_lanes(inner.high, greater);
+        self.low.0[child] = inner.low.0.into_iter().fold(f32::INFINITY, lesser);
+        self.high.0[child] = inner.high.0.into_iter().fold(f32::NEG_INFINITY, greater);
     }
 }
 
@@ -52,22 +52,22 @@ fn greater(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 
-/// Folds by halves, which compiles to vector instructions.
-#[inline(always)]
-fn fold_lanes(Lanes(mut lanes): Lanes, pick: impl Fn(f32, f32) -> f32) -> f32 {
-    for half in [8, 4, 2, 1] {
-        for lane in 0..half {
-            lanes[lane] = pick(lanes[lane], lanes[lane + half]);
-        }
-    }
-    lanes[0]
-}
-
-/// A node just above the leaves.
+/// A node just above the leaves, with its points in panels of `LANES`.
 #[derive(Debug)]
 pub(super) struct Twig {
-    /// For each run of `LANES` points: their shrunk norms, then each column times -2.
-    pub(super) panels: Vec<Lanes>,
+    /// One of the points. Measuring from it keeps the error of quantising local.
+    pub(super) origin: Vec<f32>,
+    pub(super) heads: Vec<PanelHead>,
+    /// For each panel, each pair of quantised columns.
+    pub(super) pairs: Vec<Lanes<i32>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct PanelHead {
+    /// Each point's shrunk norm; infinite in spare lanes.
+    pub(super) norms: Lanes,
+    /// Each point's unit, times -2.
+    pub(super) units: Lanes,
 }
 
 #[derive(Debug)]
@@ -91,7 +91,7 @@ impl Tree {
         let mut level = vec![Extent::EMPTY; runs.len() * width];
         let twigs = threads.map(
             runs.zip(level.chunks_mut(width)),
-            |(cells, extents)| dispatch!(simd::level(), _ => Twig::new(cells, &frame, extents)),
+            |(cells, extents)| dispatch!(simd::level(), simd => Twig::new(simd, cells, &frame, extents)),
         );
         let mut levels = Vec::new();
         while level.len() > width {
@@ -114,52 +114,46 @@ impl Tree {
 
 impl Twig {
     #[inline(always)]
-    fn new(cells: &[f64], frame: &Frame, extents: &mut [Extent]) -> Self {
+    fn new<S: Simd>(simd: S, cells: &[f64], frame: &Frame, extents: &mut [Extent]) -> Self {
         let width = extents.len();
-        let leaf_cells = leaf_points(width) * width;
-        let leaves = cells.chunks(leaf_cells);
-        let leaf_lanes = leaf_points(width) / LANES * (width + 1);
-        let mut panels = Vec::with_capacity(leaves.len() * leaf_lanes);
-        let mut mapped = vec![0.0; LANES * width];
-        let mut inner = vec![Extent::EMPTY; width];
-        for (child, leaf) in leaves.enumerate() {
-            inner.fill(Extent::EMPTY);
-            for start in (0..leaf_cells).step_by(LANES * width) {
-                // Spare lanes repeat the last point, which leaves the box as it is.
-                for (lane, to) in mapped.chunks_exact_mut(width).enumerate() {
-                    let at = (start + lane * width).min(leaf.len() - width);
-                    frame.map_row(&leaf[at..at + width], to);
+        let (count, leaf_points) = (cells.len() / width, leaf_points(width));
+        let panels = count.next_multiple_of(leaf_points) / LANES;
+        let mut quantizer = Quantizer::new(width);
+        let pairs = quantizer.pairs();
+        let spare = PanelHead {
+            norms: Lanes([f32::INFINITY; LANES]),
+            units: Lanes([0.0; LANES]),
+        };
+        let mut twig = Self {
+            origin: vec![0.0; width],
+            heads: vec![spare; panels],
+            pairs: vec![Lanes([0; LANES]); panels * pairs],
+        };
+        frame.map_row(&cells[count / 2 * width..][..width], &mut twig.origin);
+
+        let (mut mapped, mut packed) = (vec![0.0; width], vec![0; pairs]);
+        let (mut lows, mut highs) = (mapped.clone(), mapped.clone());
+        for (child, leaf) in cells.chunks(leaf_points * width).enumerate() {
+            lows.fill(f32::INFINITY);
+            highs.fill(f32::NEG_INFINITY);
+            for (row, point) in leaf.chunks_exact(width).zip(child * leaf_points..) {
+                frame.map_row(row, &mut mapped);
+                for ((low, high), &cell) in lows.iter_mut().zip(&mut highs).zip(&mapped) {
+                    (*low, *high) = (lesser(*low, cell), greater(*high, cell));
                 }
-                let head = panels.len();
-                let mut norms = [0.0; LANES];
-                panels.push(Lanes(norms));
-                for (column, extent) in inner.iter_mut().enumerate() {
-                    let mut values = [0.0; LANES];
-                    for (lane, value) in values.iter_mut().enumerate() {
-                        *value = mapped[lane * width + column];
-                    }
-                    for (lane, value) in values.iter_mut().enumerate() {
-                        extent.low.0[lane] = lesser(extent.low.0[lane], *value);
-                        extent.high.0[lane] = greater(extent.high.0[lane], *value);
-                        norms[lane] += *value * *value;
-                        *value *= -2.0;
-                    }
-                    panels.push(Lanes(values));
-                }
-                for (lane, norm) in norms.into_iter().enumerate() {
-                    let real = start + lane * width < leaf.len();
-                    panels[head].0[lane] = if real {
-                        frame.shrink(norm)
-                    } else {
-                        f32::INFINITY
-                    };
+                let size = quantizer.quantize(simd, &mapped, &twig.origin, &mut packed);
+                let (panel, lane) = (point / LANES, point % LANES);
+                twig.heads[panel].norms.0[lane] = size.norm;
+                twig.heads[panel].units.0[lane] = -2.0 * size.unit;
+                for (to, &pair) in twig.pairs[panel * pairs..].iter_mut().zip(&packed) {
+                    to.0[lane] = pair;
                 }
             }
-            for (extent, inner) in extents.iter_mut().zip(&inner) {
-                extent.enclose(child, inner);
+            for ((extent, &low), &high) in extents.iter_mut().zip(&lows).zip(&highs) {
+                (extent.low.0[child], extent.high.0[child]) = (low, high);
             }
         }
-        Self { panels }
+        twig
     }
 }
 

@@ -6,21 +6,27 @@ use fearless_simd::{dispatch, f32x16};
 use super::super::index::Finder;
 use super::super::nearest::{Nearest, Neighbor};
 use super::super::points::Points;
-use super::frame::Limits;
 use super::kernels::{box_distances, load, squared_distance, squared_norm, tile};
-use super::tree::{LANES, Lanes, Tree, leaf_points};
+use super::quantize::{Quantizer, Size};
+use super::shortlist::Shortlist;
+use super::tree::{LANES, Lanes, PanelHead, Tree, leaf_points};
 use crate::simd;
 
 impl Finder for Tree {
     fn find(&self, points: &Points, queries: &[f64], k: usize, found: &mut [Neighbor]) {
         let count = found.len() / k;
+        let quantizer = Quantizer::new(points.width());
         let mut walk = Walk {
             tree: self,
             points,
             exact: queries,
             mapped: vec![0.0; queries.len()],
-            norms: Vec::with_capacity(count),
-            limits: Vec::with_capacity(count),
+            packed: vec![0; count * quantizer.pairs()],
+            sizes: vec![Size::default(); count],
+            quantizer,
+            // Empty boxes and spare lanes are infinitely far away, and must stay out of reach.
+            reaches: vec![f32::MAX; count],
+            shortlists: Vec::with_capacity(count),
             k,
             found,
         };
@@ -29,6 +35,10 @@ impl Finder for Tree {
         dispatch!(simd::level(), simd => {
             walk.map_queries(simd);
             walk.descend(simd, 0, &all, true, &mut scratch);
+            for query in 0..count {
+                walk.shortlists[query].prune(walk.reaches[query]);
+                walk.rank(simd, query);
+            }
         });
         for nearest in found.chunks_exact_mut(k) {
             Nearest(nearest).sort(|squared| squared.sqrt() / self.frame.scale);
@@ -36,13 +46,19 @@ impl Finder for Tree {
     }
 }
 
+/// The lists have an item, or a run of items, for each query.
 struct Walk<'a> {
     tree: &'a Tree,
     points: &'a Points,
     exact: &'a [f64],
     mapped: Vec<f32>,
-    norms: Vec<f32>,
-    limits: Vec<Limits>,
+    quantizer: Quantizer,
+    /// The query as seen from the twig that it is in.
+    packed: Vec<i32>,
+    sizes: Vec<Size>,
+    /// The squared mapped distance beyond which the query can gain no neighbour.
+    reaches: Vec<f32>,
+    shortlists: Vec<Shortlist>,
     k: usize,
     found: &'a mut [Neighbor],
 }
@@ -64,15 +80,9 @@ impl Walk<'_> {
         let rows = self.exact.chunks_exact(width);
         for (row, mapped) in rows.zip(self.mapped.chunks_exact_mut(width)) {
             frame.map_row(row, mapped);
-            let norm = squared_norm(simd, mapped);
-            self.norms.push(norm);
-            self.limits.push(frame.limits(norm, f64::INFINITY));
+            let margin = frame.margin(squared_norm(simd, mapped));
+            self.shortlists.push(Shortlist::new(margin, self.k));
         }
-    }
-
-    #[inline(always)]
-    fn query(&self, query: u32) -> &[f32] {
-        &self.mapped[query as usize * self.points.width()..][..self.points.width()]
     }
 
     /// Searches a node, or a leaf if no level of `scratch` is left. `fresh` queries have seen no
@@ -111,8 +121,15 @@ impl Walk<'_> {
         let extents = &self.tree.levels[below.len()][node * width..][..width];
         own.distances.clear();
         for &query in queries {
-            let distances = box_distances(simd, extents, self.query(query));
+            let (query, pairs) = (query as usize, self.quantizer.pairs());
+            let mapped = &self.mapped[query * width..][..width];
+            let distances = box_distances(simd, extents, mapped);
             own.distances.push(Lanes(distances.to_array()));
+            if below.is_empty() && distances.simd_le(self.reaches[query]).any_true() {
+                let origin = &self.tree.twigs[node].origin;
+                let packed = &mut self.packed[query * pairs..][..pairs];
+                self.sizes[query] = self.quantizer.quantize(simd, mapped, origin, packed);
+            }
         }
         own.entering.resize(queries.len(), 0);
         if fresh {
@@ -123,7 +140,7 @@ impl Walk<'_> {
         let mut closest = beyond;
         for (&query, distances) in queries.iter().zip(&own.distances) {
             let distances = load(simd, distances);
-            let within = distances.simd_le(self.limits[query as usize].reach);
+            let within = distances.simd_le(self.reaches[query as usize]);
             closest = closest.min(within.select(distances, beyond));
         }
         while let Some(child) = least_lane(closest) {
@@ -133,7 +150,7 @@ impl Walk<'_> {
             let mut count = 0;
             for (&query, distances) in queries.iter().zip(&own.distances) {
                 own.entering[count] = query;
-                count += usize::from(distances.0[child] <= self.limits[query as usize].reach);
+                count += usize::from(distances.0[child] <= self.reaches[query as usize]);
             }
             if count > 0 {
                 let entering = &own.entering[..count];
@@ -142,7 +159,7 @@ impl Walk<'_> {
         }
     }
 
-    /// Sends each query into its nearest child first, which gives it limits to prune the rest by.
+    /// Sends each query into its nearest child first, which gives it a reach to prune the rest by.
     #[inline(always)]
     fn enter_homes<S: Simd>(
         &mut self,
@@ -200,51 +217,86 @@ impl Walk<'_> {
         leaf: usize,
         queries: &[u32; QUERIES],
     ) {
-        let width = self.points.width();
-        let leaf_panels = leaf_points(width) / LANES;
+        let pairs = self.quantizer.pairs();
+        let leaf_panels = leaf_points(self.points.width()) / LANES;
         let twig = &self.tree.twigs[leaf / LANES];
-        for panel in (0..leaf_panels).step_by(PANELS) {
-            let mut rows: [&[f32]; QUERIES] = [&[]; QUERIES];
+        for in_leaf in (0..leaf_panels).step_by(PANELS) {
+            let panel = leaf % LANES * leaf_panels + in_leaf;
+            let mut rows: [&[i32]; QUERIES] = [&[]; QUERIES];
             for (row, &query) in rows.iter_mut().zip(queries) {
-                *row = self.query(query);
+                *row = &self.packed[query as usize * pairs..];
             }
-            let panels = &twig.panels[(leaf % LANES * leaf_panels + panel) * (width + 1)..];
-            let sums = tile::<S, QUERIES, PANELS>(simd, width, panels, rows);
+            let mut panels: [&[Lanes<i32>]; PANELS] = [&[]; PANELS];
+            for (columns, panel) in panels.iter_mut().zip(panel..) {
+                *columns = &twig.pairs[panel * pairs..];
+            }
+            let products = tile(simd, pairs, panels, rows);
+
+            let heads = &twig.heads[panel..][..PANELS];
+            let mut bounds = [[f32x16::splat(simd, 0.0); PANELS]; QUERIES];
             let mut excess = f32x16::splat(simd, f32::INFINITY);
-            for (sums, &query) in sums.iter().zip(queries) {
-                for &sums in sums {
-                    excess = excess.min(sums - self.limits[query as usize].point);
+            for ((bounds, products), &query) in bounds.iter_mut().zip(&products).zip(queries) {
+                let Size { norm, unit } = self.sizes[query as usize];
+                for ((bound, product), head) in bounds.iter_mut().zip(products).zip(heads) {
+                    let product = product.to_float::<f32x16<S>>() * load(simd, &head.units);
+                    *bound = product.mul_add(unit, load(simd, &head.norms) + norm);
+                    excess = excess.min(*bound - self.reaches[query as usize]);
                 }
             }
             if excess.simd_le(0.0).any_true() {
-                let first = (leaf * leaf_panels + panel) * LANES;
-                for (sums, &query) in sums.iter().zip(queries) {
-                    self.rerank(simd, query as usize, first, sums);
+                let first = (leaf * leaf_panels + in_leaf) * LANES;
+                for (bounds, &query) in bounds.iter().zip(queries) {
+                    self.enlist(simd, query as usize, first, bounds, heads);
                 }
             }
         }
     }
 
-    /// Offers a query the points, counted from `first`, whose `sums` do not rule them out.
+    /// Shortlists the points, counted from `first`, whose lower `bounds` are within reach.
     #[inline(always)]
-    fn rerank<S: Simd>(&mut self, simd: S, query: usize, first: usize, sums: &[f32x16<S>]) {
-        let mut candidates = within(sums, self.limits[query].point);
-        if candidates == 0 {
-            return;
+    fn enlist<S: Simd>(
+        &mut self,
+        simd: S,
+        query: usize,
+        first: usize,
+        bounds: &[f32x16<S>],
+        heads: &[PanelHead],
+    ) {
+        let mut candidates = within(bounds, self.reaches[query]);
+        while candidates != 0 {
+            let at = candidates.trailing_zeros() as usize;
+            candidates &= candidates - 1;
+            let lower = bounds[at / LANES][at % LANES];
+            let norms = self.sizes[query].norm + heads[at / LANES].norms.0[at % LANES];
+            let upper = lower + self.quantizer.doubt(norms);
+            let (shortlist, reach) = (&mut self.shortlists[query], &mut self.reaches[query]);
+            *reach = reach.min(shortlist.add(simd, (first + at) as u32, lower, upper));
+            if shortlist.needs_ranking(*reach) {
+                self.rank(simd, query);
+            }
+            candidates &= within(bounds, self.reaches[query]);
         }
-        let (width, frame) = (self.points.width(), &self.tree.frame);
+    }
+
+    /// Empties a query's shortlist into its neighbours, by exact distance.
+    #[inline(always)]
+    fn rank<S: Simd>(&mut self, simd: S, query: usize) {
+        let (width, scale) = (self.points.width(), self.tree.frame.scale);
         let row = &self.exact[query * width..][..width];
         let mut nearest = Nearest(&mut self.found[query * self.k..][..self.k]);
-        while candidates != 0 {
-            let point = first + candidates.trailing_zeros() as usize;
-            candidates &= candidates - 1;
-            let distance = squared_distance(simd, row, self.points.point(point), frame.scale);
-            if distance <= nearest.worst() {
-                nearest.offer(distance, self.points.rows_of(point));
-                self.limits[query] = frame.limits(self.norms[query], nearest.worst());
-                candidates &= within(sums, self.limits[query].point);
-            }
+        let shortlist = &mut self.shortlists[query];
+        // Measuring all before ranking any lets the reads of memory overlap.
+        let mut measured = [(0.0, &[][..]); Shortlist::CAPACITY];
+        let listed = shortlist.take();
+        for (to, &point) in measured.iter_mut().zip(listed) {
+            let distance = squared_distance(simd, row, self.points.point(point as usize), scale);
+            *to = (distance, self.points.rows_of(point as usize));
         }
+        for &(distance, rows) in &measured[..listed.len()] {
+            nearest.offer(distance, rows);
+        }
+        let reach = shortlist.margin.reach(nearest.worst() as f32);
+        self.reaches[query] = self.reaches[query].min(reach);
     }
 }
 
@@ -252,12 +304,12 @@ const LANE_NUMBERS: [f32; LANES] = [
     0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.,
 ];
 
-/// A bit for each of the `sums` that is at most `limit`.
+/// A bit for each of the `values` that is at most `limit`.
 #[inline(always)]
-fn within<S: Simd>(sums: &[f32x16<S>], limit: f32) -> u64 {
+fn within<S: Simd>(values: &[f32x16<S>], limit: f32) -> u64 {
     let mut bits = 0;
-    for (panel, sums) in sums.iter().enumerate() {
-        bits |= sums.simd_le(limit).to_bitmask() << (panel * LANES);
+    for (panel, values) in values.iter().enumerate() {
+        bits |= values.simd_le(limit).to_bitmask() << (panel * LANES);
     }
     bits
 }

@@ -5,11 +5,9 @@ use linfa::traits::Fit;
 use linfa::{DatasetBase, Float, Label};
 use ndarray::{Array1, Array2, ArrayBase, Data, Ix2};
 
-use super::{
-    Classify, Euclidean, KnnParams, KnnRegressorParams, KnnScorer, KnnValidParams, Regress, Search,
-};
+use super::{Euclidean, KnnParams, KnnRegressorParams, KnnScorer, KnnValidParams, Search};
 use crate::data::{AsRows, Features, Rows, TrainingSet, from_f64};
-use crate::model::{Classification, Regression, Scorer, arg_max};
+use crate::model::{Classification, Classify, Regress, Regression, Scorer, arg_max};
 use crate::{Error, Result};
 
 /// Classifies a row by a vote of its `k` nearest training rows.

@@ -3,6 +3,7 @@
 //! Rows at equal distance are taken in the order of the training set, so no answer depends on the
 //! index, the instruction set or the number of threads.
 
+mod cells;
 mod euclidean;
 mod index;
 mod knn;
@@ -19,9 +20,7 @@ pub use knn::{Knn, KnnRegressor, Neighbors};
 pub use linfa_nn;
 pub use linfa_search::LinfaSearch;
 pub(crate) use nearest::Neighbor;
-pub use params::{
-    Classify, KnnParams, KnnRegressorParams, KnnValidParams, NeighborWeights, Regress,
-};
+pub use params::{KnnParams, KnnRegressorParams, KnnValidParams, NeighborWeights};
 pub use scorer::KnnScorer;
 
 pub(crate) mod prelude {

@@ -5,11 +5,12 @@ use std::marker::PhantomData;
 use linfa_nn::CommonNearestNeighbour;
 use linfa_nn::distance::L2Dist;
 
+use super::cells::Cells;
 use super::{Euclidean, KnnScorer, LinfaSearch, Search};
 use crate::Result;
-use crate::data::{Missing, TrainingSet};
+use crate::data::TrainingSet;
 use crate::error::check_parameter;
-use crate::model::{Learner, Sample, Weighting};
+use crate::model::{Classify, Learner, Regress, Sample, Weighting};
 
 /// How much say each of the `k` neighbours has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,14 +22,6 @@ pub enum NeighborWeights {
     /// In proportion to 1 / distance. If some are at distance zero, they alone decide.
     Distance,
 }
-
-/// Marks parameters that fit a [`Knn`](super::Knn).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Classify;
-
-/// Marks parameters that fit a [`KnnRegressor`](super::KnnRegressor).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Regress;
 
 /// Checked [`KnnParams`].
 #[derive(Clone, Debug, PartialEq)]
@@ -57,8 +50,8 @@ impl<S, Task> KnnValidParams<S, Task> {
 
 impl<S: Search, Task> KnnValidParams<S, Task> {
     pub(super) fn fit_scorer(&self, data: &TrainingSet<'_>) -> Result<KnnScorer<S>> {
-        data.rows().check(Missing::Refused)?;
-        KnnScorer::fit(self, data, data.weights(), self.weights_as_copies)
+        let cells = Cells::checked(data.rows())?;
+        KnnScorer::fit(self, data, &cells, data.weights(), self.weights_as_copies)
     }
 }
 
@@ -137,22 +130,22 @@ impl<S, Task> KnnParams<S, Task> {
 
 impl<S: Search, Task> Learner for KnnParams<S, Task> {
     type Member = KnnScorer<S>;
-    type Prepared = ();
+    type Prepared = Cells;
     type Workspace = ();
 
-    fn prepare(&self, data: &TrainingSet<'_>) -> Result<()> {
+    fn prepare(&self, data: &TrainingSet<'_>) -> Result<Cells> {
         self.0.validate()?;
-        data.rows().check(Missing::Refused)
+        Cells::checked(data.rows())
     }
 
     fn fit_member(
         &self,
         data: &TrainingSet<'_>,
-        _: &(),
+        cells: &Cells,
         _: &mut (),
         sample: Sample<'_>,
     ) -> Result<KnnScorer<S>> {
         let copies = self.0.weights_as_copies && sample.weighting != Weighting::Relative;
-        KnnScorer::fit(&self.0, data, sample.weights, copies)
+        KnnScorer::fit(&self.0, data, cells, sample.weights, copies)
     }
 }

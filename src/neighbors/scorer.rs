@@ -2,6 +2,7 @@
 
 use ndarray::Array2;
 
+use super::cells::Cells;
 use super::points::Selection;
 use super::{Euclidean, Index, KnnValidParams, Neighbor, NeighborWeights, Search};
 use crate::data::{Block, Missing, Rows, Targets, TrainingSet};
@@ -100,10 +101,10 @@ pub struct KnnScorer<S = Euclidean> {
 }
 
 impl<S: Search> KnnScorer<S> {
-    /// Fits on checked cells.
     pub(super) fn fit<Task>(
         params: &KnnValidParams<S, Task>,
         data: &TrainingSet<'_>,
+        cells: &Cells,
         weights: &[f64],
         weights_as_copies: bool,
     ) -> Result<Self> {
@@ -131,7 +132,7 @@ impl<S: Search> KnnScorer<S> {
                 found: voters.largest_k(),
             });
         }
-        let cells = data.rows().to_standard();
+        let cells = cells.of(data.rows());
         let index = params.search.build(Selection {
             cells: cells.as_slice().expect("the layout is standard"),
             width: cells.ncols(),

@@ -6,6 +6,7 @@
 //! Sizes count rows, not weights. A row keeps its sample weight, and a new row takes that of the
 //! row that it grew from. Rows of weight zero take no part and pass through unchanged.
 
+mod balanced;
 mod cleaning;
 mod interpolate;
 #[cfg(feature = "interop")]
@@ -20,6 +21,7 @@ mod resampler;
 mod smote;
 mod target;
 
+pub use balanced::{BalancedBagging, BalancedForest, RusBoost};
 pub use cleaning::{Agreement, EditedNearestNeighbors, SmoteEnn, SmoteTomek, TomekLinks};
 #[cfg(feature = "interop")]
 pub use kmeans::KMeansSmote;
@@ -35,7 +37,12 @@ pub(crate) mod prelude {
     #[cfg(feature = "interop")]
     pub use super::KMeansSmote;
     pub use super::{
-        Adasyn, Borderline, BorderlineSmote, EditedNearestNeighbors, RandomOverSampler,
-        RandomUnderSampler, Resampled, Smote, SmoteEnn, SmoteNc, SmoteTomek, TomekLinks,
+        Adasyn, BalancedBagging, BalancedForest, Borderline, BorderlineSmote,
+        EditedNearestNeighbors, RandomOverSampler, RandomUnderSampler, Resampled, RusBoost, Smote,
+        SmoteEnn, SmoteNc, SmoteTomek, TomekLinks,
     };
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/resampling.md")]
+struct Guide;

@@ -1,5 +1,6 @@
 //! Nearest neighbours through the public interface.
 
+mod combined;
 mod linfa_search;
 mod voting;
 

@@ -1,6 +1,7 @@
 //! The samplers through the public interface.
 
 mod cleaning;
+mod ensembles;
 mod interface;
 mod smote;
 

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, f64x4, i32x16};
 
-use super::tree::{Extent, Lanes};
+use super::tree::{Extent, LANES, Lanes};
 
 #[inline(always)]
 pub(super) fn load<S: Simd>(simd: S, lanes: &Lanes) -> f32x16<S> {
@@ -95,3 +95,33 @@ pub(super) fn squared_norm<S: Simd>(simd: S, row: &[f32]) -> f32 {
     }
     sum
 }
+
+/// A bit for each of the `values` that is at most `limit`.
+#[inline(always)]
+pub(super) fn within<S: Simd>(values: &[f32x16<S>], limit: f32) -> u64 {
+    let mut bits = 0;
+    for (panel, values) in values.iter().enumerate() {
+        bits |= values.simd_le(limit).to_bitmask() << (panel * LANES);
+    }
+    bits
+}
+
+/// The lane with the least finite value.
+#[inline(always)]
+pub(super) fn least_lane<S: Simd>(values: f32x16<S>) -> Option<usize> {
+    let least = values.reduce_min();
+    let lane = values.simd_eq(least).to_bitmask().trailing_zeros();
+    least.is_finite().then_some(lane as usize % LANES)
+}
+
+/// Clears the lowest bit that is set, and gives its position.
+#[inline(always)]
+pub(super) fn take_lowest(bits: &mut u64) -> usize {
+    let position = bits.trailing_zeros() as usize;
+    *bits &= *bits - 1;
+    position
+}
+
+pub(super) const LANE_NUMBERS: [f32; LANES] = [
+    0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.,
+];

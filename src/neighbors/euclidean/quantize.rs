@@ -52,10 +52,10 @@ impl Quantizer {
         self.pairs
     }
 
-    /// How far a distance may lie above its lower bound, given the sum of the two shrunk norms.
+    /// How far a distance may lie above its lower bound, as a share of the two shrunk norms.
     #[inline(always)]
-    pub(super) fn doubt(&self, norms: f32) -> f32 {
-        self.doubt * norms
+    pub(super) fn doubt(&self) -> f32 {
+        self.doubt
     }
 
     /// Packs `row - origin`, pairing each column of its first half with one of its second.

@@ -7,6 +7,7 @@ use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
 use super::frame::Margin;
+use super::kernels::take_lowest;
 use super::tree::LANES;
 
 pub(super) struct Shortlist {
@@ -34,18 +35,29 @@ impl Shortlist {
         }
     }
 
-    /// Lists a point with the bounds on its distance, and gives a reach that is now enough.
+    /// Takes note of upper bounds on the distances of new points, and gives a reach that is enough.
     #[inline(always)]
-    pub(super) fn add<S: Simd>(&mut self, simd: S, point: u32, lower: f32, upper: f32) -> f32 {
+    pub(super) fn tighten<S: Simd>(&mut self, simd: S, bounds: &[f32], mut chosen: u64) -> f32 {
+        if self.k > LANES {
+            return f32::INFINITY;
+        }
+        let mut uppers = f32x16::load_array_ref(simd, &self.uppers);
+        while chosen != 0 {
+            let shifted = uppers.shift_elements_right::<1>(0.0);
+            uppers = uppers.min(shifted.max(bounds[take_lowest(&mut chosen)]));
+        }
+        self.uppers = uppers.to_array();
+        match self.uppers[self.k - 1] {
+            upper if upper < self.margin.unclamped => self.margin.reach(upper),
+            _ => f32::INFINITY,
+        }
+    }
+
+    /// Lists a point with a lower bound on its distance.
+    #[inline(always)]
+    pub(super) fn push(&mut self, point: u32, lower: f32) {
         (self.points[self.len], self.lowers[self.len]) = (point, lower);
         self.len += 1;
-        if self.k <= LANES && upper < self.margin.unclamped {
-            let uppers = f32x16::load_array_ref(simd, &self.uppers);
-            let shifted = uppers.shift_elements_right::<1>(0.0);
-            self.uppers = uppers.min(shifted.max(upper)).to_array();
-            return self.margin.reach(self.uppers[self.k - 1]);
-        }
-        f32::INFINITY
     }
 
     /// Drops the points that are beyond `reach`.

@@ -106,3 +106,22 @@ fn no_row_is_its_own_neighbour() {
     let expected: Vec<_> = some.into_iter().flat_map(others).collect();
     assert_same(&index.nearest_others_of(&some, 3), &expected);
 }
+
+#[test]
+fn rows_too_many_for_the_cache() {
+    let mut random = seeded(0);
+    let cells: Vec<f64> = (0..1_100_000).map(|_| random.r#gen()).collect();
+    let index = Index::euclidean(&cells, 11);
+    for query in cells[5..].chunks(11).take(3) {
+        assert_same(&index.nearest(query, 16), &ranked(&cells, query, 1.0)[..16]);
+    }
+}
+
+#[test]
+fn distances_closer_than_the_quantising_error() {
+    agrees(
+        &[(600, 2, 3), (600, 9, 16), (600, 40, 17)],
+        1.0,
+        |random, _| f64::from(random.gen_range(0..2)) + 1e-6 * random.r#gen::<f64>(),
+    );
+}

@@ -14,6 +14,8 @@ use crate::simd;
 pub(super) const LANES: usize = 16;
 /// Rows from which the widest column of a node is estimated.
 const SAMPLE_ROWS: usize = 24;
+/// The most cells that are copied together before they are split.
+const COMPACT_CELLS: usize = 1 << 18;
 
 /// One value for each point of a panel, or for each child of a node.
 #[derive(Clone, Copy, Debug)]
@@ -172,6 +174,10 @@ fn split(selection: Selection<'_>, frame: &Frame, keys: &mut [u64], spread: &mut
     if keys.len() <= child_points {
         return;
     }
+    let compact = keys.len() > 8 * child_points && keys.len() * selection.width <= COMPACT_CELLS;
+    if compact && selection.cells.len() > 4 * COMPACT_CELLS {
+        return split_copy(selection, frame, keys);
+    }
     while child_points * LANES < keys.len() {
         child_points *= LANES;
     }
@@ -194,6 +200,26 @@ fn split(selection: Selection<'_>, frame: &Frame, keys: &mut [u64], spread: &mut
         for half in halves {
             split(selection, frame, half, spread);
         }
+    }
+}
+
+/// Splits a compact copy of rows that are scattered over more memory than the caches hold.
+fn split_copy(selection: Selection<'_>, frame: &Frame, keys: &mut [u64]) {
+    let rows: Vec<u32> = keys.iter().map(|&key| key as u32).collect();
+    let mut cells = Vec::with_capacity(rows.len() * selection.width);
+    for &row in &rows {
+        cells.extend_from_slice(selection.row(row));
+    }
+    let positions: Vec<u32> = (0..rows.len() as u32).collect();
+    let copy = Selection {
+        cells: &cells,
+        rows: &positions,
+        ..selection
+    };
+    let mut order = positions.clone();
+    arrange(copy, frame, &mut order);
+    for (key, position) in keys.iter_mut().zip(order) {
+        *key = rows[position as usize].into();
     }
 }
 

@@ -1,12 +1,15 @@
 //! A block of queries on its way through the tree.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x16};
+use fearless_simd::{dispatch, f32x16, mask32x16};
 
 use super::super::index::Finder;
 use super::super::nearest::{Nearest, Neighbor};
 use super::super::points::Points;
-use super::kernels::{box_distances, load, squared_distance, squared_norm, tile};
+use super::kernels::{
+    LANE_NUMBERS, box_distances, least_lane, load, squared_distance, squared_norm, take_lowest,
+    tile, within,
+};
 use super::quantize::{Quantizer, Size};
 use super::shortlist::Shortlist;
 use super::tree::{LANES, Lanes, PanelHead, Tree, leaf_points};
@@ -170,7 +173,7 @@ impl Walk<'_> {
         below: &mut [Scratch],
     ) {
         own.homes.clear();
-        let mut occupied = 0u32;
+        let mut occupied = 0u64;
         for distances in &mut own.distances {
             let home = least_lane(load(simd, distances)).expect("a node has a child");
             distances.0[home] = f32::INFINITY;
@@ -178,8 +181,7 @@ impl Walk<'_> {
             occupied |= 1 << home;
         }
         while occupied != 0 {
-            let child = occupied.trailing_zeros() as usize;
-            occupied &= occupied - 1;
+            let child = take_lowest(&mut occupied);
             let mut count = 0;
             for (&query, &home) in queries.iter().zip(&own.homes) {
                 own.entering[count] = query;
@@ -220,67 +222,96 @@ impl Walk<'_> {
         let pairs = self.quantizer.pairs();
         let leaf_panels = leaf_points(self.points.width()) / LANES;
         let twig = &self.tree.twigs[leaf / LANES];
-        for in_leaf in (0..leaf_panels).step_by(PANELS) {
-            let panel = leaf % LANES * leaf_panels + in_leaf;
-            let mut rows: [&[i32]; QUERIES] = [&[]; QUERIES];
-            for (row, &query) in rows.iter_mut().zip(queries) {
-                *row = &self.packed[query as usize * pairs..];
-            }
+        // Lent out, so that listing points may borrow the rest.
+        let packed = std::mem::take(&mut self.packed);
+        let mut rows: [&[i32]; QUERIES] = [&[]; QUERIES];
+        let (mut units, mut limits) = ([0.0; QUERIES], [0.0; QUERIES]);
+        for (at, &query) in queries.iter().enumerate() {
+            rows[at] = &packed[query as usize * pairs..][..pairs];
+            units[at] = self.sizes[query as usize].unit;
+            limits[at] = self.limit(query as usize);
+        }
+        for step in 0..leaf_panels / PANELS {
+            let panel = leaf % LANES * leaf_panels + step * PANELS;
             let mut panels: [&[Lanes<i32>]; PANELS] = [&[]; PANELS];
             for (columns, panel) in panels.iter_mut().zip(panel..) {
                 *columns = &twig.pairs[panel * pairs..];
             }
             let products = tile(simd, pairs, panels, rows);
 
-            let heads = &twig.heads[panel..][..PANELS];
-            let mut bounds = [[f32x16::splat(simd, 0.0); PANELS]; QUERIES];
-            let mut excess = f32x16::splat(simd, f32::INFINITY);
-            for ((bounds, products), &query) in bounds.iter_mut().zip(&products).zip(queries) {
-                let Size { norm, unit } = self.sizes[query as usize];
-                for ((bound, product), head) in bounds.iter_mut().zip(products).zip(heads) {
+            let heads = twig.heads[panel..]
+                .first_chunk::<PANELS>()
+                .expect("leaves are whole");
+            let mut scores = [[f32x16::splat(simd, 0.0); PANELS]; QUERIES];
+            let mut hopeful = 0;
+            for at in 0..QUERIES {
+                let mut near = mask32x16::splat(simd, false);
+                for ((score, product), head) in scores[at].iter_mut().zip(products[at]).zip(heads) {
                     let product = product.to_float::<f32x16<S>>() * load(simd, &head.units);
-                    *bound = product.mul_add(unit, load(simd, &head.norms) + norm);
-                    excess = excess.min(*bound - self.reaches[query as usize]);
+                    *score = product.mul_add(units[at], load(simd, &head.norms));
+                    near |= score.simd_le(limits[at]);
                 }
+                hopeful |= u64::from(near.any_true()) << at;
             }
-            if excess.simd_le(0.0).any_true() {
-                let first = (leaf * leaf_panels + in_leaf) * LANES;
-                for (bounds, &query) in bounds.iter().zip(queries) {
-                    self.enlist(simd, query as usize, first, bounds, heads);
-                }
+            while hopeful != 0 {
+                let at = take_lowest(&mut hopeful);
+                let first = (leaf * leaf_panels + step * PANELS) * LANES;
+                self.enlist(simd, queries[at] as usize, first, &scores[at], heads);
+                limits[at] = self.limit(queries[at] as usize);
             }
         }
+        self.packed = packed;
     }
 
-    /// Shortlists the points, counted from `first`, whose lower `bounds` are within reach.
+    /// The greatest score within a query's reach. A score is a lower bound less the query's norm.
     #[inline(always)]
-    fn enlist<S: Simd>(
+    fn limit(&self, query: usize) -> f32 {
+        self.reaches[query] - self.sizes[query].norm
+    }
+
+    /// Shortlists the points, counted from `first`, whose `scores` are within reach.
+    #[inline(always)]
+    fn enlist<S: Simd, const PANELS: usize>(
         &mut self,
         simd: S,
         query: usize,
         first: usize,
-        bounds: &[f32x16<S>],
-        heads: &[PanelHead],
+        scores: &[f32x16<S>; PANELS],
+        heads: &[PanelHead; PANELS],
     ) {
-        let mut candidates = within(bounds, self.reaches[query]);
+        let norm = self.sizes[query].norm;
+        let (mut lowers, mut uppers) = ([[0.0; LANES]; PANELS], [[0.0; LANES]; PANELS]);
+        for (panel, head) in heads.iter().enumerate() {
+            let (lower, norms) = (scores[panel] + norm, load(simd, &head.norms) + norm);
+            lowers[panel] = lower.to_array();
+            uppers[panel] = norms.mul_add(self.quantizer.doubt(), lower).to_array();
+        }
+        let candidates = within(scores, self.limit(query));
+        let reach = self.shortlists[query].tighten(simd, uppers.as_flattened(), candidates);
+        self.reaches[query] = self.reaches[query].min(reach);
+        let mut candidates = within(scores, self.limit(query));
         while candidates != 0 {
-            let at = candidates.trailing_zeros() as usize;
-            candidates &= candidates - 1;
-            let lower = bounds[at / LANES][at % LANES];
-            let norms = self.sizes[query].norm + heads[at / LANES].norms.0[at % LANES];
-            let upper = lower + self.quantizer.doubt(norms);
-            let (shortlist, reach) = (&mut self.shortlists[query], &mut self.reaches[query]);
-            *reach = reach.min(shortlist.add(simd, (first + at) as u32, lower, upper));
-            if shortlist.needs_ranking(*reach) {
+            let at = take_lowest(&mut candidates);
+            let shortlist = &mut self.shortlists[query];
+            shortlist.push((first + at) as u32, lowers.as_flattened()[at]);
+            if shortlist.needs_ranking(self.reaches[query]) {
                 self.rank(simd, query);
             }
-            candidates &= within(bounds, self.reaches[query]);
         }
     }
 
     /// Empties a query's shortlist into its neighbours, by exact distance.
-    #[inline(always)]
+    #[inline(never)]
     fn rank<S: Simd>(&mut self, simd: S, query: usize) {
+        // Out of line, as a copy in every shape of tile would be slow to compile.
+        simd.vectorize(
+            #[inline(always)]
+            || self.rank_inline(simd, query),
+        );
+    }
+
+    #[inline(always)]
+    fn rank_inline<S: Simd>(&mut self, simd: S, query: usize) {
         let (width, scale) = (self.points.width(), self.tree.frame.scale);
         let row = &self.exact[query * width..][..width];
         let mut nearest = Nearest(&mut self.found[query * self.k..][..self.k]);
@@ -298,26 +329,4 @@ impl Walk<'_> {
         let reach = shortlist.margin.reach(nearest.worst() as f32);
         self.reaches[query] = self.reaches[query].min(reach);
     }
-}
-
-const LANE_NUMBERS: [f32; LANES] = [
-    0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.,
-];
-
-/// A bit for each of the `values` that is at most `limit`.
-#[inline(always)]
-fn within<S: Simd>(values: &[f32x16<S>], limit: f32) -> u64 {
-    let mut bits = 0;
-    for (panel, values) in values.iter().enumerate() {
-        bits |= values.simd_le(limit).to_bitmask() << (panel * LANES);
-    }
-    bits
-}
-
-/// The lane with the least finite value.
-#[inline(always)]
-fn least_lane<S: Simd>(values: f32x16<S>) -> Option<usize> {
-    let least = values.reduce_min();
-    let lane = values.simd_eq(least).to_bitmask().trailing_zeros();
-    least.is_finite().then_some(lane as usize % LANES)
 }

@@ -51,6 +51,11 @@ impl<F: Float> Case<F> {
         self.request["data"].as_str().unwrap_or_default()
     }
 
+    /// The folder of the real data.
+    pub fn source(&self) -> &Path {
+        Path::new(self.request["source"].as_str().unwrap_or_default())
+    }
+
     /// What to run: the job's `task` in Python.
     pub fn task(&self) -> &str {
         self.request["task"].as_str().unwrap_or_default()

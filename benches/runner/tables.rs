@@ -1,7 +1,5 @@
 //! The jobs of `benches/peers/jobs/tables.py`.
 
-use std::path::Path;
-
 use linfa::Float;
 use linfa_classify::io::{Column, TableReader};
 
@@ -11,9 +9,8 @@ pub fn run<F: Float>(case: &Case<F>) -> Outcome<()> {
     if case.task() != "read" {
         return case.unknown();
     }
-    let request: serde_json::Value =
-        serde_json::from_str(&std::env::args().nth(1).ok_or("no request")?)?;
-    let path = Path::new(request["source"].as_str().ok_or("no data folder")?)
+    let path = case
+        .source()
         .join(case.setting("file").as_str().ok_or("no file")?);
     let reader = TableReader::new().target(Column::Last);
     let dataset = case.time("read", || reader.read::<F>(&path)?.into_dataset::<f64>())?;

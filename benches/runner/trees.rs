@@ -59,6 +59,7 @@ pub fn run<F: Float>(case: &Case<F>) -> Outcome<()> {
             let kappas = case.time("kappa", || pairwise_kappa(votes.view(), &[]))?;
             case.quality("mean kappa", kappas.mean().unwrap_or(f64::NAN));
         }
+        "smartcore forest" | "smartcore bagging" => smartcore(case, trees)?,
         "linfa adaboost" | "linfa bagging" | "linfa forest" => upstream(case, trees, depth)?,
         _ => case.unknown()?,
     }
@@ -74,6 +75,32 @@ fn regression_forest<F: Float>(case: &Case<F>, trees: usize) -> Outcome<()> {
     let predicted = case.time("predict", || forest.predict(&case.test));
     let r2 = predicted.r2(&case.test.targets.mapv(F::cast))?;
     case.quality("r2", r2.to_f64().unwrap_or(f64::NAN));
+    Ok(())
+}
+
+fn smartcore<F: Float>(case: &Case<F>, trees: usize) -> Outcome<()> {
+    use smartcore::ensemble::random_forest_classifier::{
+        RandomForestClassifier, RandomForestClassifierParameters,
+    };
+    use smartcore::linalg::basic::matrix::DenseMatrix;
+
+    let matrix = |cells: &ndarray::Array2<F>| {
+        let by_column = cells.t().iter().filter_map(F::to_f64).collect();
+        DenseMatrix::new(cells.nrows(), cells.ncols(), by_column, true)
+    };
+    let (train, test, labels) = (
+        matrix(&case.train.records)?,
+        matrix(&case.test.records)?,
+        case.train.targets.to_vec(),
+    );
+    let mut params = RandomForestClassifierParameters::default().with_n_trees(trees.try_into()?);
+    if case.task() == "smartcore bagging" {
+        params = params.with_m(case.train.nfeatures());
+    }
+    let model = case.time("fit", || {
+        RandomForestClassifier::fit(&train, &labels, params.clone())
+    })?;
+    case.accuracy(&case.time("predict", || model.predict(&test))?.into());
     Ok(())
 }
 

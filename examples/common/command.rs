@@ -4,6 +4,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use linfa_classify::io::Column;
+
 pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 // The flags of every example. A doc comment here would become the text of its --help.
@@ -20,6 +22,12 @@ pub struct Flags {
     /// The folder for the report, or the report's own path if it ends in .html
     #[arg(long, default_value = "reports", value_name = "PATH")]
     pub out: PathBuf,
+}
+
+/// A column as the command line gives it: a name, or a position from 0.
+pub fn column(word: &str) -> Column {
+    word.parse()
+        .map_or_else(|_| Column::Name(word.into()), Column::Position)
 }
 
 /// Parses the flags and runs `example`. Any failure is one line, with status 2 for a bad flag and

@@ -24,9 +24,13 @@
 #![allow(dead_code, unused_imports)]
 
 mod command;
+mod noise;
 mod progress;
 mod study;
+mod values;
 
-pub use command::{Flags, Outcome, run};
-pub use progress::{progress, waiting};
+pub use command::{Flags, Outcome, column, run};
+pub use noise::Noise;
+pub use progress::{progress, ticking, waiting};
 pub use study::Study;
+pub use values::{class_counts, decimal, timed};

@@ -1,10 +1,10 @@
 //! The search for the clusters that are cheapest to merge with.
 
-use fearless_simd::{dispatch, f64x8, prelude::*};
+use fearless_simd::{f64x8, prelude::*};
 
 use super::points::{BATCHES, LANES, Points, TASK_QUERIES, TILE, squared_distances};
 use crate::parallel::Threads;
-use crate::simd;
+use crate::simd::{self, dispatch};
 
 /// Keeping several neighbours spares most clusters a new search when their nearest is merged away.
 pub(super) const KEPT: usize = 8;
@@ -120,13 +120,13 @@ fn scan<S: Simd>(
 
 #[cfg(test)]
 mod tests {
-    use super::super::points::{random_dataset, unlabelled};
+    use super::super::points::random_dataset;
     use super::*;
 
     #[test]
     fn the_search_agrees_with_sorting_every_cost() {
         let dataset = random_dataset(75, 11);
-        let data = unlabelled(&dataset).unwrap();
+        let data = crate::data::TrainingSet::unlabelled(&dataset).unwrap();
         let (points, lightness) = (Points::of(&data).unwrap().0, data.weights());
         let all: Vec<u32> = (0..75).collect();
         simd::on_every_level(|| {

@@ -3,11 +3,9 @@
 use std::cmp::Ordering;
 
 use fearless_simd::{f64x8, prelude::*};
-use linfa::{DatasetBase, Float};
-use ndarray::{ArrayBase, Data, Ix2};
 
 use crate::Result;
-use crate::data::{Missing, Targets, TrainingSet};
+use crate::data::{Missing, TrainingSet};
 
 pub(super) const LANES: usize = 8;
 /// The targets that meet a batch of queries at once: with AVX2, enough to hide all latency.
@@ -17,13 +15,6 @@ pub(super) const BATCHES: usize = 4;
 pub(super) const TASK_QUERIES: usize = BATCHES * LANES;
 
 pub(super) type Lanes = [f64; LANES];
-
-/// Checks a dataset's records and weights, whatever its targets are.
-pub(super) fn unlabelled<F: Float, T>(
-    dataset: &DatasetBase<ArrayBase<impl Data<Elem = F>, Ix2>, T>,
-) -> Result<TrainingSet<'_>> {
-    TrainingSet::with_targets(dataset, Targets::Values(vec![0.0; dataset.records.nrows()]))
-}
 
 /// Distinct rows in sorted order, so that nothing depends on the order in which they came.
 pub(super) struct Points {
@@ -161,5 +152,6 @@ pub(super) fn random_dataset(rows: usize, columns: usize) -> linfa::Dataset<f64,
     use rand::Rng;
     let mut random = crate::data::seeded(2);
     let records = ndarray::Array2::from_shape_fn((rows, columns), |_| random.gen_range(-1.0..1.0));
-    DatasetBase::from(records).with_weights((0..rows).map(|_| random.gen_range(1.0..3.0)).collect())
+    linfa::DatasetBase::from(records)
+        .with_weights((0..rows).map(|_| random.gen_range(1.0..3.0)).collect())
 }

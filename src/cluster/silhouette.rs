@@ -1,16 +1,15 @@
 //! Silhouettes of many labellings, from one pass over the distances.
 
-use fearless_simd::{dispatch, f64x8, prelude::*};
+use fearless_simd::{f64x8, prelude::*};
 use linfa::dataset::AsSingleTargets;
 use linfa::{DatasetBase, Float, Label};
 use ndarray::{Array1, ArrayBase, Data, Ix2};
 
-use super::points::{
-    BATCHES, LANES, Lanes, Points, TASK_QUERIES, TILE, squared_distances, unlabelled,
-};
+use super::points::{BATCHES, LANES, Lanes, Points, TASK_QUERIES, TILE, squared_distances};
 use crate::data::{TrainingSet, encode_classes};
 use crate::error::check_length;
 use crate::parallel::Threads;
+use crate::simd::dispatch;
 use crate::{Error, Result, simd};
 
 /// How well each row sits in its cluster, from −1 to 1.
@@ -46,7 +45,7 @@ impl Silhouette {
         dataset: &DatasetBase<ArrayBase<impl Data<Elem = F>, Ix2>, T>,
         labels: &impl AsSingleTargets<Elem: Label>,
     ) -> Result<Self> {
-        let data = unlabelled(dataset)?;
+        let data = TrainingSet::unlabelled(dataset)?;
         let labelling =
             Labelling::new(encode_classes(labels.as_single_targets()).1, data.weights())?;
         Ok(score(&data, &[labelling])?.swap_remove(0))
@@ -57,7 +56,7 @@ impl Silhouette {
         dataset: &DatasetBase<ArrayBase<impl Data<Elem = F>, Ix2>, T>,
         labellings: &[impl AsSingleTargets<Elem: Label>],
     ) -> Result<Vec<Self>> {
-        let data = unlabelled(dataset)?;
+        let data = TrainingSet::unlabelled(dataset)?;
         let mut checked = Vec::new();
         for (index, labels) in labellings.iter().enumerate() {
             let labelling =

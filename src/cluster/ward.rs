@@ -7,7 +7,7 @@ use ndarray::{Array1, Array2, ArrayBase, Data, Ix2};
 use super::dendrogram::{Dendrogram, Link, Merge};
 use super::merging::merge_all;
 use super::nearest::search;
-use super::points::{Points, unlabelled};
+use super::points::Points;
 use crate::data::TrainingSet;
 use crate::error::check_parameter;
 use crate::{Error, Result};
@@ -63,7 +63,7 @@ impl<F: Float, D: Data<Elem = F>, T> Fit<ArrayBase<D, Ix2>, T, Error> for WardVa
     type Object = Ward;
 
     fn fit(&self, dataset: &DatasetBase<ArrayBase<D, Ix2>, T>) -> Result<Ward> {
-        let links = link_rows(&unlabelled(dataset)?)?;
+        let links = link_rows(&TrainingSet::unlabelled(dataset)?)?;
         Dendrogram::from_links(&links).map(|merges| Ward { merges })
     }
 }

@@ -1,15 +1,14 @@
 //! Labels as indices into their sorted list.
 
-use std::collections::BTreeMap;
-
 use linfa::Label;
 use ndarray::ArrayView1;
+use rustc_hash::FxHashMap;
 
 use crate::{Error, Result};
 
 /// The sorted distinct labels, and each row's index among them.
 pub(crate) fn encode_classes<L: Label>(labels: ArrayView1<'_, L>) -> (Vec<L>, Vec<u32>) {
-    let mut arrival = BTreeMap::new();
+    let mut arrival = FxHashMap::default();
     let mut indices: Vec<u32> = labels
         .iter()
         .map(|label| {
@@ -17,14 +16,22 @@ pub(crate) fn encode_classes<L: Label>(labels: ArrayView1<'_, L>) -> (Vec<L>, Ve
             *arrival.entry(label).or_insert(next)
         })
         .collect();
-    let mut sorted = vec![0; arrival.len()];
-    for (position, &arrived) in arrival.values().enumerate() {
-        sorted[arrived as usize] = position as u32;
+    let mut classes: Vec<(&L, u32)> = arrival.into_iter().collect();
+    classes.sort_unstable();
+    let mut sorted = vec![0; classes.len()];
+    for (position, &(_, arrived)) in (0..).zip(&classes) {
+        sorted[arrived as usize] = position;
     }
     for index in &mut indices {
         *index = sorted[*index as usize];
     }
-    (arrival.into_keys().cloned().collect(), indices)
+    (
+        classes
+            .into_iter()
+            .map(|(label, _)| label.clone())
+            .collect(),
+        indices,
+    )
 }
 
 /// The position of `label` among sorted `classes`.

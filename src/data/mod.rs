@@ -5,6 +5,7 @@
 
 mod categories;
 mod classes;
+mod column;
 mod random;
 mod ranks;
 mod rows;
@@ -14,10 +15,12 @@ mod weights;
 
 pub use categories::Categories;
 pub(crate) use classes::{class_index, class_name, encode_classes};
+pub use column::Column;
 pub(crate) use random::{DEFAULT_SEED, Random, child_seed, random_below, seeded};
 pub(crate) use ranks::{Rank, RankedColumn, Ranks, rank_columns, with_ranks};
 pub use rows::{AsRows, Block, Missing, Rows};
 pub(crate) use rows::{from_f64, to_f64};
 pub use select::select_rows;
+pub(crate) use training::MAX_ROWS;
 pub use training::{Features, Targets, TrainingSet};
 pub(crate) use weights::{checked_weights, scale_free, scale_to_bits};

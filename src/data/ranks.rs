@@ -5,7 +5,7 @@ use ndarray::ArrayViewMut2;
 use super::Rows;
 use crate::parallel::Threads;
 
-/// A rank for each row, in the narrowest type that holds them all.
+/// A rank for each row, in the narrowest type that holds them all, padded to a multiple of 64 rows.
 #[derive(Debug)]
 pub(crate) enum Ranks {
     Narrow(Vec<u8>),
@@ -95,7 +95,12 @@ pub(crate) fn rank_columns(rows: &Rows<'_>, positions: &[u32]) -> Vec<RankedColu
             .map(|cells| RankedColumn::new(cells, ranks))
             .collect::<Vec<_>>()
     };
-    let scratch = || (vec![0.0; height * step], vec![0; height]);
+    let scratch = || {
+        (
+            vec![0.0; height * step],
+            vec![0; height.next_multiple_of(64)],
+        )
+    };
     let groups = threads.map_with((0..width).step_by(step), scratch, rank_group);
     groups.into_iter().flatten().collect()
 }
@@ -120,7 +125,7 @@ fn rank_few(cells: &[f64], ranks: &mut [u32]) -> Option<Vec<u64>> {
     let size = (4 * most).next_power_of_two();
     let shift = u64::BITS - size.ilog2();
     let mut slots = vec![VACANT; size];
-    let mut distinct = Vec::new();
+    let (ranks, mut distinct) = (&mut ranks[..cells.len()], Vec::new());
     for (rank, &cell) in ranks.iter_mut().zip(cells) {
         let key = key_of(cell);
         let mut slot = ((key ^ key >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> shift) as usize;

@@ -4,11 +4,11 @@ use std::any::TypeId;
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use fearless_simd::dispatch;
 use linfa::{DatasetBase, Float};
 use ndarray::{Array2, ArrayBase, ArrayView2, ArrayViewMut2, CowArray, Data, Ix2, s};
 
 use crate::parallel::Threads;
+use crate::simd::dispatch;
 use crate::{Error, Result, simd};
 
 /// Whether a model can take NaN as a missing value. No model takes infinity.

@@ -11,19 +11,48 @@ use crate::error::check_length;
 use crate::{Error, Result};
 
 /// Rows and ranks are held as `u32`, with the top bit to spare.
-const MAX_ROWS: usize = i32::MAX as usize;
+pub(crate) const MAX_ROWS: usize = i32::MAX as usize;
+const MAX_COLUMNS: usize = 1 << 24;
 
 /// The columns that a model was fitted on.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(try_from = "SavedFeatures")
+)]
 pub struct Features {
     count: usize,
     names: Vec<String>,
 }
 
+#[cfg(feature = "serde")]
+#[derive(serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SavedFeatures {
+    count: usize,
+    names: Vec<String>,
+}
+
+#[cfg(feature = "serde")]
+impl TryFrom<SavedFeatures> for Features {
+    type Error = Error;
+
+    fn try_from(SavedFeatures { count, names }: SavedFeatures) -> Result<Self> {
+        crate::error::check_model(count > 0, "it has no features")?;
+        Self::new(count, names)
+    }
+}
+
 impl Features {
     /// `count` columns. `names` has one name for each, or none at all.
     pub fn new(count: usize, names: Vec<String>) -> Result<Self> {
+        if count > MAX_COLUMNS {
+            return Err(Error::LimitExceeded {
+                what: "columns",
+                limit: MAX_COLUMNS as u64,
+            });
+        }
         if !names.is_empty() {
             check_length("feature names", count, names.len())?;
         }
@@ -190,6 +219,13 @@ impl<'a> TrainingSet<'a> {
             dataset,
             Targets::Values(values.iter().copied().map(to_f64).collect()),
         )
+    }
+
+    /// Checks a dataset's records, weights and names, and leaves its targets aside.
+    pub(crate) fn unlabelled<T>(
+        dataset: &'a DatasetBase<ArrayBase<impl Data<Elem: Float>, Ix2>, T>,
+    ) -> Result<Self> {
+        Self::with_targets(dataset, Targets::Values(vec![0.0; dataset.records.nrows()]))
     }
 
     /// Checks a dataset's records, weights and names, with `targets` in place of its own.

@@ -1,9 +1,9 @@
 //! The vector kernels: sums of products, quadratic forms and linear maps, all on one tile.
 
-use fearless_simd::{dispatch, f64x8, prelude::*};
+use fearless_simd::{f64x8, prelude::*};
 
 use super::triangle::{Triangle, add_scaled};
-use crate::simd;
+use crate::simd::{self, dispatch};
 
 const LANES: usize = 8;
 /// The vectors that a tile accumulates: with AVX2, enough to hide the latency of a multiply-add.

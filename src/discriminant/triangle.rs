@@ -1,9 +1,9 @@
 //! Symmetric and triangular matrices, and the inverse Cholesky factor.
 
-use fearless_simd::{dispatch, f64x8, prelude::*};
+use fearless_simd::{f64x8, prelude::*};
 use ndarray::Array2;
 
-use crate::simd;
+use crate::simd::{self, dispatch};
 
 /// A covariance is singular if some unit combination of its standardised columns has less variance
 /// than this. Rounding alone leaves about 1e-15.

@@ -6,7 +6,8 @@ use ndarray::{ArrayBase, Data, Ix2};
 
 use super::committee::{Committee, Link, Scratch, Seat, Voting};
 use crate::Result;
-use crate::data::{Features, Rows, Targets, TrainingSet};
+use crate::data::{Features, Rows, TrainingSet};
+use crate::error::check_length;
 use crate::model::{Scorer, for_each_block};
 
 /// Labelled rows that a fitted model is judged on.
@@ -29,7 +30,8 @@ impl<'a> Trial<'a> {
         features: &Features,
     ) -> Result<Self> {
         let labels = dataset.targets.as_single_targets();
-        let data = TrainingSet::with_targets(dataset, Targets::Values(vec![0.0; labels.len()]))?;
+        let data = TrainingSet::unlabelled(dataset)?;
+        check_length("targets", data.nrows(), labels.len())?;
         features.check_width(data.rows())?;
         let index = |label| {
             classes

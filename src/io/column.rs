@@ -1,57 +1,8 @@
-//! Choosing a column.
+//! Finding a column in a file.
 
 use super::source::{fault, quoted};
 use crate::Result;
-
-/// A column of a file. Strings and numbers convert to it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Column {
-    /// The column of this name; failing that, the one whose name differs only in letter case.
-    Name(String),
-    /// The column at this position, from 0. An unnamed index column is not counted.
-    Position(usize),
-    /// The last column.
-    Last,
-}
-
-impl From<&str> for Column {
-    fn from(name: &str) -> Self {
-        Self::Name(name.to_owned())
-    }
-}
-
-impl From<&&str> for Column {
-    fn from(name: &&str) -> Self {
-        (*name).into()
-    }
-}
-
-impl From<String> for Column {
-    fn from(name: String) -> Self {
-        Self::Name(name)
-    }
-}
-
-impl From<&String> for Column {
-    fn from(name: &String) -> Self {
-        Self::Name(name.clone())
-    }
-}
-
-impl From<usize> for Column {
-    fn from(position: usize) -> Self {
-        Self::Position(position)
-    }
-}
-
-impl Column {
-    pub(super) fn name(&self) -> Option<&str> {
-        match self {
-            Self::Name(name) => Some(name),
-            _ => None,
-        }
-    }
-}
+use crate::data::Column;
 
 /// A file's column names, indexed so that choosing all of them takes linear time.
 pub(super) struct Directory<'a> {

@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::cell::{Numbers, is_formatted_number, number, trim};
 use super::limits::check_limit;
 use super::source::{fault, quoted};
@@ -50,11 +52,7 @@ impl Levels {
 
 /// What is left of a level without the slips of typing it.
 fn plain_form(name: &str) -> String {
-    let narrow = |c: char| match c {
-        '\u{ff01}'..='\u{ff5e}' => char::from((c as u32 - 0xfee0) as u8),
-        _ => c,
-    };
-    let letters = name.trim_end_matches('.').chars().map(narrow);
+    let letters = name.trim_end_matches('.').nfkc();
     letters.flat_map(char::to_lowercase).collect()
 }
 

@@ -34,8 +34,8 @@ mod source;
 mod table;
 mod workbook;
 
+pub use crate::data::Column;
 pub use cell::Decimal;
-pub use column::Column;
 pub use layout::Layout;
 pub use limits::Limits;
 pub use reader::TableReader;

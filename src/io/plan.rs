@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::column::{Column, Directory};
+use super::Column;
+use super::column::Directory;
 use super::field::Field;
 use super::header::Head;
 use super::source::fault;

@@ -83,11 +83,6 @@ mod load {
     use crate::error::check_model;
 
     fn validate(features: &Features, scorer: &dyn Scorer, width: usize) -> Result<()> {
-        check_model(features.count() > 0, "it has no features")?;
-        check_model(
-            [0, features.count()].contains(&features.names().len()),
-            "it has the wrong number of feature names",
-        )?;
         scorer.validate(features.count())?;
         check_model(
             width > 0 && scorer.width() == width,

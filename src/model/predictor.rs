@@ -46,7 +46,7 @@ pub trait Classifier: Predictor {
 
 /// Unwraps a result inside one of linfa's methods that cannot return an error.
 #[track_caller]
-pub(crate) fn or_panic<T>(result: Result<T>) -> T {
+fn or_panic<T>(result: Result<T>) -> T {
     match result {
         Ok(value) => value,
         Err(error) => panic!("{error}"),

@@ -36,6 +36,7 @@ mod scale;
 mod scatter;
 mod text;
 mod text_table;
+mod tree;
 
 pub use axis::Number;
 pub use bars::BarPlot;
@@ -48,6 +49,7 @@ pub use lines::LinePlot;
 pub use report::Report;
 pub use scatter::ScatterPlot;
 pub use text_table::TextTable;
+pub use tree::TreePlot;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/plots.md")]

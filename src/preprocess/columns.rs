@@ -1,69 +1,8 @@
 //! Choosing columns by position or by name.
 
 use super::mapped::{Mapped, RowMap};
-use crate::data::{Block, Features, Missing, TrainingSet};
+use crate::data::{Block, Column, Features, Missing, TrainingSet};
 use crate::{Error, Result};
-
-/// A column: a `usize` converts to its position, and a string to its name.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Column {
-    /// Counted from 0.
-    Position(usize),
-    /// One of the dataset's feature names.
-    Name(String),
-}
-
-impl From<usize> for Column {
-    fn from(position: usize) -> Self {
-        Self::Position(position)
-    }
-}
-
-impl From<&str> for Column {
-    fn from(name: &str) -> Self {
-        Self::Name(name.to_owned())
-    }
-}
-
-impl From<&&str> for Column {
-    fn from(name: &&str) -> Self {
-        (*name).into()
-    }
-}
-
-impl From<String> for Column {
-    fn from(name: String) -> Self {
-        Self::Name(name)
-    }
-}
-
-impl From<&String> for Column {
-    fn from(name: &String) -> Self {
-        Self::Name(name.clone())
-    }
-}
-
-impl Column {
-    pub(super) fn position(&self, features: &Features) -> Result<usize> {
-        let (column, problem) = match self {
-            &Self::Position(position) if position < features.count() => return Ok(position),
-            Self::Position(position) => (
-                position.to_string(),
-                format!("is past the end of the {} columns", features.count()),
-            ),
-            Self::Name(name) => {
-                let mut found = (0..features.count()).filter(|&at| features.name(at) == *name);
-                let problem = match (found.next(), found.next()) {
-                    (Some(position), None) => return Ok(position),
-                    (None, _) => "is not among the feature names",
-                    _ => "is the name of several columns: give its position instead",
-                };
-                (name.clone(), problem.to_owned())
-            }
-        };
-        Err(Error::InvalidColumn { column, problem })
-    }
-}
 
 /// Which columns to keep or drop. See [`ColumnSelection`].
 #[derive(Clone, Debug, PartialEq, Eq)]

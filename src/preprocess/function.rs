@@ -3,9 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::Column;
 use super::mapped::{Mapped, RowMap};
-use crate::data::{Block, Features, Missing, TrainingSet};
+use crate::data::{Block, Column, Features, Missing, TrainingSet};
 use crate::{Error, Result};
 
 /// A step that computes new cells from each row, by a function of yours.

@@ -3,10 +3,9 @@
 use linfa::DatasetBase;
 use linfa::dataset::Records;
 
-use super::Column;
 use super::columns::names_of;
 use super::mapped::{Mapped, RowMap};
-use crate::data::{Block, Categories, Features, Missing, TrainingSet};
+use crate::data::{Block, Categories, Column, Features, Missing, TrainingSet};
 use crate::error::check_parameter;
 use crate::{Error, Result};
 

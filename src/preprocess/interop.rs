@@ -15,7 +15,6 @@ use super::axes::PrincipalAxes;
 use super::mapped::{Mapped, RowMap};
 use super::projection::{Linear, has_finite_rows};
 use super::scaler::Method;
-use super::standalone::without_targets;
 use super::step::apply;
 use super::{PcaMatrix, Projection, Scaler, ScalerParams, Step, rows_of_equal_weight};
 use crate::data::{Block, Features, Missing, TrainingSet};
@@ -100,7 +99,7 @@ fn checked_pca(
     let components = pca.components().as_standard_layout().into_owned();
     // The number that was asked for can be read only by comparing parameters.
     let complete = params.clone().whiten(false) == Pca::params(components.nrows());
-    let (unweighted, count) = (without_targets(&rows)?, components.nrows());
+    let (unweighted, count) = (TrainingSet::unlabelled(&rows)?, components.nrows());
     let exact = || PrincipalAxes::of(&unweighted, PcaMatrix::Covariance, count);
     if !complete || !are_principal(&components, &exact()?) {
         return Err(failed("it did not find the principal components"));

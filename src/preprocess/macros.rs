@@ -15,7 +15,7 @@ macro_rules! unsupervised_step {
                 &self,
                 dataset: &linfa::DatasetBase<ndarray::ArrayBase<Cells, ndarray::Ix2>, T>,
             ) -> $crate::Result<$fitted> {
-                self.learn(&$crate::preprocess::standalone::without_targets(dataset)?)
+                self.learn(&$crate::data::TrainingSet::unlabelled(dataset)?)
             }
         }
     };

@@ -114,15 +114,6 @@ pub(super) fn all_finite<'a>(
 }
 
 #[cfg(feature = "serde")]
-pub(crate) fn check_saved_features(features: &Features) -> Result<()> {
-    let named = [0, features.count()].contains(&features.names().len());
-    check_model(
-        features.count() > 0 && named,
-        "its features do not match their names",
-    )
-}
-
-#[cfg(feature = "serde")]
 impl<'de, M: RowMap + serde::Deserialize<'de>> serde::Deserialize<'de> for Mapped<M> {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         #[derive(serde::Deserialize)]
@@ -133,8 +124,7 @@ impl<'de, M: RowMap + serde::Deserialize<'de>> serde::Deserialize<'de> for Mappe
         }
         let Mapped::<M> { features, map } = serde::Deserialize::deserialize(deserializer)?;
         let sound = map.is_sound(features.count());
-        check_saved_features(&features)
-            .and_then(|()| check_model(sound, "a step's numbers do not match its features"))
+        check_model(sound, "a step's numbers do not match its features")
             .map_err(serde::de::Error::custom)?;
         Ok(Self { features, map })
     }

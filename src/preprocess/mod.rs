@@ -38,15 +38,13 @@ mod step;
 
 pub use anova::{AnovaParams, AnovaScore, AnovaSelection, AnovaValidParams};
 pub(crate) use chain::{blame, renumber_rows};
-pub use columns::{Column, ColumnSelection, ColumnSelectionParams};
+pub use columns::{ColumnSelection, ColumnSelectionParams};
 pub use function::{FittedFunction, RowFunction};
 pub use imputer::{Imputer, ImputerParams};
 pub use indicators::{IndicatorFolding, IndicatorFoldingParams};
 #[cfg(feature = "interop")]
 pub use interop::{CentroidDistances, Unweighted};
 pub use loadings::{LoadingParams, LoadingSelection, LoadingValidParams};
-#[cfg(feature = "serde")]
-pub(crate) use mapped::check_saved_features;
 #[cfg(feature = "interop")]
 pub use normalizer::Normalizer;
 pub use pca::{ExactPca, ExactPcaParams, ExactPcaValidParams, PcaMatrix};

@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use fearless_simd::dispatch;
-
 use crate::data::{Missing, TrainingSet};
 use crate::parallel::Threads;
+use crate::simd::dispatch;
 use crate::{Result, simd};
 
 /// Rows are summarised in this many parts, so that sums are the same at any thread count.

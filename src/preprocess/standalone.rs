@@ -6,15 +6,7 @@ use ndarray::{Array2, ArrayBase, Data, Ix2};
 
 use super::FittedStep;
 use crate::Result;
-use crate::data::{Features, Targets, TrainingSet, from_f64};
-
-/// A dataset's records, weights and names, for a step that does not look at the targets.
-pub(super) fn without_targets<F: Float, T>(
-    dataset: &DatasetBase<ArrayBase<impl Data<Elem = F>, Ix2>, T>,
-) -> Result<TrainingSet<'_>> {
-    let unused = Targets::Values(vec![0.0; dataset.records.nrows()]);
-    TrainingSet::with_targets(dataset, unused)
-}
+use crate::data::{Features, from_f64};
 
 /// Cells in the caller's float type; not copied if that is `f64`.
 pub(crate) fn narrow<F: Float>(cells: Array2<f64>) -> Array2<F> {

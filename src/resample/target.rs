@@ -3,11 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::pool::{Job, Pool};
+use crate::data::MAX_ROWS;
 use crate::error::check_parameter;
 use crate::{Error, Result};
-
-/// The most rows that a training set can have.
-const MAX_ROWS: usize = i32::MAX as usize;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Target {

@@ -35,6 +35,8 @@ pub struct Test {
     pub passing: Passing,
     /// Whether a missing value passes. If the node saw none, they go with most of its weight.
     pub missing_passes: bool,
+    /// Whether the feature was missing anywhere in training, which is when text mentions it.
+    pub saw_missing: bool,
 }
 
 /// The values that pass a [`Test`].
@@ -136,7 +138,7 @@ impl Leaf {
         }
     }
 
-    fn validate(&self, width: usize) -> Result<()> {
+    pub(super) fn validate(&self, width: usize) -> Result<()> {
         let sound_weight = |weight: f64| weight > 0.0 && weight <= f64::from(u32::MAX);
         let sound = match &self.content {
             Content::Mean(mean) => mean.is_finite() && width == 1,

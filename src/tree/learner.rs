@@ -59,11 +59,13 @@ impl<K: Task> Learner for TreeParams<K> {
         &self,
         data: &TrainingSet<'_>,
         encoded: &Encoded,
-        workspace: &Workspace,
+        _: &Workspace,
         tree: &TreeModel,
         out: &mut [u32],
     ) -> Result<()> {
-        if !workspace.write_votes(encoded, tree, out) {
+        if tree.nodes().len() <= Encoded::MOST_NODES_TO_SIFT {
+            encoded.write_votes(tree, out);
+        } else {
             out.copy_from_slice(&votes(tree, data.rows())?);
         }
         Ok(())

@@ -8,9 +8,11 @@ mod member;
 mod options;
 #[cfg(test)]
 mod oracle;
+mod outline;
 mod params;
 mod prune;
 mod ranking;
+mod rules;
 mod split;
 mod verdict;
 mod walk;
@@ -20,14 +22,17 @@ pub use graph::{Content, Leaf, Node, Passing, Split, Test};
 pub use member::TreeModel;
 pub(crate) use member::shares_of;
 pub use options::{ClassWeights, Costs, Criterion, MaxFeatures, Pruning, Risk};
+pub use outline::{Entry, Outline};
 pub(crate) use params::{Settings, tree_setters};
 pub use params::{TreeParams, TreeValidParams};
-pub use prune::PathStep;
+pub(crate) use prune::validate_path;
+pub use prune::{PathStep, ValidatedStep};
 pub use ranking::{FeatureRating, rank_by_gain_ratio};
+pub use rules::{Condition, Rule, RuleList, RuleSet, RuleSetParams, RuleSetValidParams};
 
 pub(crate) mod prelude {
     pub use super::{
-        ClassWeights, Costs, Criterion, MaxFeatures, Pruning, RegressionTree, Risk, Tree,
+        ClassWeights, Costs, Criterion, MaxFeatures, Pruning, RegressionTree, Risk, RuleSet, Tree,
         rank_by_gain_ratio,
     };
 }

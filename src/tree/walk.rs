@@ -1,11 +1,11 @@
 //! Finding the leaf of each row of a block.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f64x4, u64x4};
+use fearless_simd::{f64x4, u64x4};
 
 use super::graph::{Graph, Node, Passing};
 use crate::data::Block;
-use crate::simd;
+use crate::simd::{self, dispatch};
 
 /// Up to this many nodes, testing all of them on whole columns beats following each row's path.
 const SMALL_TREE: usize = 41;

@@ -23,6 +23,7 @@ mod groups;
 mod importance;
 mod out_of_fold;
 mod pipeline;
+mod pruning;
 mod scores;
 mod search;
 mod splitters;
@@ -36,6 +37,7 @@ pub use groups::Groups;
 pub use importance::{PermutationImportance, PermutationParams};
 pub use out_of_fold::OutOfFold;
 pub use pipeline::{Pipeline, PipelineParams};
+pub use pruning::{PruningSearch, SizeRule};
 pub use scores::Scores;
 pub use search::{GridSearch, GridSearchParams};
 pub use splitters::{KFold, TrainTest};
@@ -44,7 +46,7 @@ pub use target::{Classes, Target, Values};
 pub(crate) mod prelude {
     pub use super::{
         Comparison, External, Folds, GridSearch, Groups, KFold, PermutationImportance, Pipeline,
-        TrainTest, cross_validate, cross_validate_proba,
+        PruningSearch, SizeRule, TrainTest, cross_validate, cross_validate_proba,
     };
 }
 

@@ -146,15 +146,12 @@ mod load {
     use serde::{Deserialize, Deserializer};
 
     use super::*;
-    use crate::error::check_model;
-    use crate::preprocess::check_saved_features;
 
     impl<S: FittedStep, M: Predictor> Pipeline<S, M> {
         /// Each part has checked itself. This checks that they fit together.
         fn validate(&self) -> Result<()> {
-            check_saved_features(&self.features)?;
             let width = self.steps.output_features(&self.features)?.count();
-            check_model(u32::try_from(width).is_ok(), "it has too many features")?;
+
             self.model
                 .predict_rows(&Array2::zeros((0, width)).into())
                 .map(drop)

@@ -10,6 +10,7 @@ use ndarray::{Array1, Array2, ArrayBase, Data, Ix2};
 use super::cross::{ProbaReader, run};
 use super::scores::best;
 use super::{KFold, Scores};
+use crate::data::TrainingSet;
 use crate::data::{Rows, select_rows};
 use crate::error::check_parameter;
 use crate::metrics::{Metric, TextTable};
@@ -131,6 +132,7 @@ where
             "none",
             "1 or more",
         )?;
+        TrainingSet::unlabelled(dataset)?;
         let folds = self.folds.split(dataset)?;
         let mut scores = Vec::new();
         for (candidate, params) in &self.candidates {

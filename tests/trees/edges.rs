@@ -166,7 +166,8 @@ fn levels_are_split_by_subsets() {
         &Test {
             feature: 0,
             passing: Passing::Among([0].into()),
-            missing_passes: true
+            missing_passes: true,
+            saw_missing: true
         }
     );
 }

@@ -7,6 +7,9 @@ mod ensemble_pruning;
 #[cfg(feature = "interop")]
 mod foreign;
 mod reference;
+mod rules;
+mod sizing;
+mod words;
 
 use linfa::Dataset;
 use ndarray::{Array1, Array2, Ix1};

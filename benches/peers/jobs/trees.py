@@ -135,6 +135,10 @@ def numpy_kappa(case):
     case.quality("mean kappa", case.time("kappa", kappas).mean())
 
 
+def in_rust(task):
+    return {crate: f"{crate} {task}" for crate in ("linfa", "smartcore")}
+
+
 BOOSTERS = {"LightGBM": lightgbm, "XGBoost": xgboost}
 ADABOOSTS = {**BOOSTERS, "scikit-learn": sklearn_adaboost, "linfa": "linfa adaboost"}
 REGRESSORS = {"oneDAL": forest_of("sklearnex"), "scikit-learn": forest_of("sklearn")}
@@ -147,8 +151,8 @@ JOBS = [
     Job("adaboost 200 depth 3", "adaboost", STUDY + BINARY, ADABOOSTS, {"trees": 200, "depth": 3}),
     Job("adaboost 5000 stumps", "adaboost", STUDY[:2], BOOSTERS, {"trees": 5000, "depth": 1}),
     Job("adaboost 5000 depth 3", "adaboost", STUDY[:2], BOOSTERS, {"trees": 5000, "depth": 3}),
-    Job("forest 100", "forest", STUDY, {**FORESTS, "linfa": "linfa forest"}, {"trees": 100}),
-    Job("bagging 20", "bagging", STUDY, {**FORESTS, "linfa": "linfa bagging"}, {"trees": 20}),
+    Job("forest 100", "forest", STUDY, {**FORESTS, **in_rust("forest")}, {"trees": 100}),
+    Job("bagging 20", "bagging", STUDY, {**FORESTS, **in_rust("bagging")}, {"trees": 20}),
     Job("regression forest 100", "regression forest", STUDY[:1], REGRESSORS, {"trees": 100}),
     Job("gain ratio 1", "gain ratio", FOLDED, C50, {"trees": 1}),
     Job("gain ratio 10", "gain ratio", FOLDED, C50, {"trees": 10}),

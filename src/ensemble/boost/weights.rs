@@ -1,9 +1,10 @@
 //! The weight of each training row, from round to round.
 
-use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, u32x8};
 
 use crate::data::{scale_free, scale_to_bits};
-use crate::simd;
+use crate::simd::{self, dispatch};
 
 /// Learners get whole numbers. Totals in this range keep their sums exact and their rounding small.
 const TOTALS: std::ops::Range<f64> = (1u64 << 45) as f64..(1u64 << 51) as f64;
@@ -53,41 +54,38 @@ impl<'a> RowWeights<'a> {
     }
 
     pub(super) fn judge(&self, votes: &[u32]) -> Verdicts {
-        dispatch!(simd::level(), _ => {
-            let wrong_rows = votes.iter().zip(self.classes).map(|(vote, class)| u32::from(vote != class));
-            Verdicts {
-                wrong_weight: self.sum_where(votes, &self.exact, true),
-                right_weight: self.sum_where(votes, &self.exact, false),
-                mostly_right: (wrong_rows.sum::<u32>() as usize) < votes.len() / 2,
-            }
-        })
+        self.sum_up(votes, &self.exact)
     }
 
     /// Sums in eight parts, which is the same order with any instruction set.
-    #[inline(always)]
-    fn sum_where(&self, votes: &[u32], weights: &[f64], wrong: bool) -> f64 {
-        let mut parts = [0.0; 8];
-        let mut add = |votes: &[u32], classes: &[u32], weights: &[f64]| {
-            for (((part, vote), class), &weight) in
-                parts.iter_mut().zip(votes).zip(classes).zip(weights)
-            {
-                *part += if (vote != class) == wrong {
-                    weight
-                } else {
-                    0.0
-                };
-            }
-        };
+    fn sum_up(&self, votes: &[u32], weights: &[f64]) -> Verdicts {
         let (votes, classes, weights) = (
             votes.as_chunks::<8>(),
             self.classes.as_chunks::<8>(),
             weights.as_chunks::<8>(),
         );
-        for ((votes, classes), weights) in votes.0.iter().zip(classes.0).zip(weights.0) {
-            add(votes, classes, weights);
+        let (mut sums, mut right_rows) = dispatch!(simd::level(), simd => {
+            let zero = f64x8::splat(simd, 0.0);
+            let (mut wrong, mut right, mut right_rows) = (zero, zero, u32x8::splat(simd, 0));
+            for ((votes, classes), weights) in votes.0.iter().zip(classes.0).zip(weights.0) {
+                let is_right = u32x8::from_slice(simd, votes).simd_eq(u32x8::from_slice(simd, classes));
+                let ((low, high), weights) = (is_right.widen(), f64x8::from_slice(simd, weights));
+                let (first, second) = weights.split();
+                let kept = low.select(first, zero.split().0).combine(high.select(second, zero.split().0));
+                (wrong, right) = (wrong + (weights - kept), right + kept);
+                right_rows -= is_right.to_vector().bitcast::<u32x8<_>>();
+            }
+            ([wrong, right].map(|parts| parts.to_array().iter().sum::<f64>()), right_rows.reduce_sum() as usize)
+        });
+        for ((vote, class), weight) in votes.1.iter().zip(classes.1).zip(weights.1) {
+            sums[usize::from(vote == class)] += weight;
+            right_rows += usize::from(vote == class);
         }
-        add(votes.1, classes.1, weights.1);
-        parts.iter().sum()
+        Verdicts {
+            wrong_weight: sums[0],
+            right_weight: sums[1],
+            mostly_right: 2 * right_rows > self.classes.len(),
+        }
     }
 
     /// Raises the wrong rows by `exp(alpha)` against the right ones. Only the smaller group changes,
@@ -116,7 +114,7 @@ impl<'a> RowWeights<'a> {
     pub(super) fn transfer(&mut self, votes: &[u32], verdicts: Verdicts, share: f64) {
         let moved = share * (verdicts.wrong_weight + verdicts.right_weight);
         let (gain, kept) = (
-            moved / self.sum_where(votes, &self.given, true),
+            moved / self.sum_up(votes, &self.given).wrong_weight,
             1.0 - moved / verdicts.right_weight,
         );
         self.change(votes, |weight, given, wrong| {
@@ -132,12 +130,14 @@ impl<'a> RowWeights<'a> {
     fn change(&mut self, votes: &[u32], new_weight: impl Fn(f64, f64, bool) -> f64) {
         /// Adding this leaves no bits for a fraction.
         const ROUNDER: f64 = (1u64 << 52) as f64;
+        // One instruction, where `max` takes three to mind NaN.
+        let at_least = |weight: f64, least: f64| if weight > least { weight } else { least };
         let rows = votes.iter().zip(self.classes).zip(&self.given);
         dispatch!(simd::level(), _ => {
             for ((exact, whole), ((vote, class), &given)) in self.exact.iter_mut().zip(&mut self.whole).zip(rows) {
                 let least = if given > 0.0 { (LEAST_WEIGHT, 1.0) } else { (0.0, 0.0) };
-                *exact = new_weight(*exact, given, vote != class).max(least.0);
-                *whole = ((*exact + ROUNDER) - ROUNDER).max(least.1);
+                *exact = at_least(new_weight(*exact, given, vote != class), least.0);
+                *whole = at_least((*exact + ROUNDER) - ROUNDER, least.1);
             }
         });
     }

@@ -1,10 +1,10 @@
 //! Cohen's kappa for every pair of members, from their votes as bit planes.
 
-use fearless_simd::dispatch;
 use ndarray::{Array2, ArrayView2};
 
 use crate::data::checked_weights;
 use crate::parallel::Threads;
+use crate::simd::dispatch;
 use crate::{Error, Result, simd};
 
 const MOST_CLASSES: usize = 1 << 16;

@@ -3,13 +3,13 @@
 //! The tree is implicit. Leaf `i` is the `i`-th run of points, and child `c` of node `i` is item
 //! `i * LANES + c` of the level below.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 
 use super::super::points::{Points, Selection};
 use super::frame::Frame;
 use super::quantize::Quantizer;
 use crate::parallel::Threads;
-use crate::simd;
+use crate::simd::{self, dispatch};
 
 pub(super) const LANES: usize = 16;
 /// Rows from which the widest column of a node is estimated.

@@ -1,7 +1,7 @@
 //! A block of queries on its way through the tree.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x16, mask32x16};
+use fearless_simd::{f32x16, mask32x16};
 
 use super::super::index::Finder;
 use super::super::nearest::{Nearest, Neighbor};
@@ -13,7 +13,7 @@ use super::kernels::{
 use super::quantize::{Quantizer, Size};
 use super::shortlist::Shortlist;
 use super::tree::{LANES, Lanes, PanelHead, Tree, leaf_points};
-use crate::simd;
+use crate::simd::{self, dispatch};
 
 impl Finder for Tree {
     fn find(&self, points: &Points, queries: &[f64], k: usize, found: &mut [Neighbor]) {

@@ -48,7 +48,16 @@ pub(super) struct Choice {
 }
 
 impl Grower<'_> {
-    pub(super) fn is_pure(&self, items: &[Item]) -> bool {
+    pub(super) fn is_pure(&self, bud: &Bud<'_>) -> bool {
+        if let Some(marked) = &bud.marked {
+            return marked
+                .class_weights
+                .iter()
+                .filter(|&&weight| weight > 0)
+                .count()
+                == 1;
+        }
+        let items = &*bud.items;
         let (first, last) = (items[0].row as usize, items[items.len() - 1].row as usize);
         match &self.data.responses {
             Responses::Classes { of_row, .. } => of_row[first] == of_row[last],
@@ -58,16 +67,16 @@ impl Grower<'_> {
         }
     }
 
-    pub(super) fn may_split(&self, items: &[Item], depth: usize) -> bool {
+    pub(super) fn may_split(&self, bud: &Bud<'_>) -> bool {
         let settings = self.settings;
-        settings.max_depth.is_none_or(|most| depth < most)
-            && items.len() >= settings.min_samples_split
-            && items.len() / 2 >= settings.min_samples_leaf
-            && !self.is_pure(items)
+        settings.max_depth.is_none_or(|most| bud.depth < most)
+            && bud.items.len() >= settings.min_samples_split
+            && bud.items.len() / 2 >= settings.min_samples_leaf
+            && !self.is_pure(bud)
     }
 
     pub(super) fn choose(&self, bud: &mut Bud<'_>, scratch: &mut NodeScratch) -> Option<Choice> {
-        if !self.may_split(bud.items, bud.depth) {
+        if !self.may_split(bud) {
             return None;
         }
         self.try_features(bud, scratch);
@@ -99,7 +108,7 @@ impl Grower<'_> {
     /// The gain ratio that each feature offers a node, if any.
     pub(super) fn ratings(&self, bud: &mut Bud<'_>) -> Vec<Rating> {
         let mut scratch = NodeScratch::default();
-        if self.may_split(bud.items, bud.depth) {
+        if self.may_split(bud) {
             self.try_features(bud, &mut scratch);
         }
         scratch.findings.ratings
@@ -117,18 +126,26 @@ impl Grower<'_> {
             Criterion::Entropy | Criterion::GainRatio => Impurity::Entropy,
         };
         node.configure(impurity, self.settings.min_samples_leaf);
-        node.measure(bud.items, &self.data.responses, bud.histogram.is_some());
         findings.best = Best::default();
         findings.ratings.clear();
-        let (node, items, candidates) = (&*node, &*bud.items, &mut bud.candidates);
+        if let (Some(search), Some(marked)) = (&self.histograms, &bud.marked) {
+            node.adopt(&marked.class_weights, bud.items.len());
+            findings.best = search.search(node, &marked.rows, &marked.histogram);
+            let categorical = |feature: u32| self.data.categorical[feature as usize];
+            if bud.candidates.iter().any(|&feature| categorical(feature)) {
+                marked.rows.list(bud.items, |row| self.weights[row]);
+                node.measure(bud.items, &self.data.responses);
+                bud.candidates.retain(|&feature| {
+                    !categorical(feature)
+                        || self.examine(feature, node, bud.items, splitter, findings)
+                });
+            }
+            return;
+        }
 
-        if let (Some(search), Some(histogram)) = (&self.histograms, &bud.histogram) {
-            findings.best = search.search(node, items, histogram, self.weights);
-            candidates.retain(|&feature| {
-                !self.data.categorical[feature as usize]
-                    || self.examine(feature, node, items, splitter, findings)
-            });
-        } else if self.features_per_split < candidates.len() {
+        node.measure(bud.items, &self.data.responses);
+        let (node, items, candidates) = (&*node, &*bud.items, &mut bud.candidates);
+        if self.features_per_split < candidates.len() {
             let mut random = SplitMix64::seed_from_u64(bud.seed);
             let mut tried = 0;
             while tried < self.features_per_split.min(candidates.len()) {

@@ -1,10 +1,12 @@
 //! Applying a chosen split: the test that it becomes, and its children's rows and histograms.
 
 use super::choose::{Choice, NodeScratch};
-use super::grower::{Bud, Grower};
+use super::grower::{Bud, Grower, Marked};
 use crate::data::{Rank, RankedColumn, child_seed, with_ranks};
 use crate::tree::graph::{Passing, Split, Test};
-use crate::tree::split::{Cut, Histogram, Item, MissingGo};
+use crate::tree::split::{
+    Cut, HistogramSearch, Item, Marks, MissingGo, Neighbours, RankTest, class_runs,
+};
 
 impl Grower<'_> {
     pub(super) fn divide<'b>(
@@ -18,35 +20,59 @@ impl Grower<'_> {
             depth,
             seed,
             candidates,
-            histogram,
+            mut marked,
         } = bud;
-        let column = &self.data.columns[choice.cut.feature as usize];
-        let (left_rows, test) = match choice.subset.as_slice() {
-            [] => divide_at_threshold(column, choice.cut, items, &mut scratch.spare_items),
-            subset => divide_by_subset(column, choice.cut, subset, items, &mut scratch.spare_items),
+        let (cut, spare) = (choice.cut, &mut scratch.spare_items);
+        let column = &self.data.columns[cut.feature as usize];
+        let rows = marked.as_mut().map(|marked| &mut marked.rows);
+        let (test, left_count, left_rows) = if choice.subset.is_empty() {
+            let lowered = u32::from(column.has_missing() && cut.missing == MissingGo::Right);
+            let ranks = RankTest {
+                lowered,
+                last: cut.rank - lowered,
+            };
+            let (neighbours, left_count, left_rows) = match rows
+                .map(|rows| rows.split_off_left(column, ranks))
+            {
+                Some((left, neighbours)) => (neighbours, left.count(), Some(left)),
+                None => {
+                    let (neighbours, count) = partition_at_threshold(column, ranks, items, spare);
+                    (neighbours, count, None)
+                }
+            };
+            (
+                threshold_test(column, cut, lowered, neighbours),
+                left_count,
+                left_rows,
+            )
+        } else {
+            let test = subset_test(column, cut, &choice.subset);
+            match rows.map(|rows| self.data.split_off_passing(rows, &test)) {
+                Some(left) => (test, left.count(), Some(left)),
+                None => (
+                    test,
+                    partition_by_subset(column, &choice.subset, items, spare),
+                    None,
+                ),
+            }
         };
-        let (left, right) = items.split_at_mut(left_rows);
-        let depth = depth + 1;
-        let [left_histogram, right_histogram] = match histogram {
-            Some(histogram) => self.inherit(histogram, [left, right], depth),
-            None => [None, None],
+
+        let (left, right) = items.split_at_mut(left_count);
+        let child = |items, side, candidates| Bud {
+            items,
+            depth: depth + 1,
+            seed: child_seed(seed, side),
+            candidates,
+            marked: None,
         };
-        let children = [
-            Bud {
-                items: left,
-                depth,
-                seed: child_seed(seed, 0),
-                candidates: scratch.copy_of(&candidates),
-                histogram: left_histogram,
-            },
-            Bud {
-                items: right,
-                depth,
-                seed: child_seed(seed, 1),
-                candidates,
-                histogram: right_histogram,
-            },
+        let mut children = [
+            child(left, 0, scratch.copy_of(&candidates)),
+            child(right, 1, candidates),
         ];
+        if let (Some(search), Some(parent), Some(left_rows)) = (&self.histograms, marked, left_rows)
+        {
+            self.inherit(search, parent, left_rows, &mut children);
+        }
         (
             Split {
                 test,
@@ -57,107 +83,134 @@ impl Grower<'_> {
         )
     }
 
-    /// Histograms for the children that need them. Only the smaller child's rows are read.
+    /// Hands down a marked node, whose rows are by now those of its right child. Only the smaller
+    /// child's rows are read, unless the larger is too small to stay marked.
     fn inherit(
         &self,
-        mut parent: Histogram,
-        children: [&[Item]; 2],
-        depth: usize,
-    ) -> [Option<Histogram>; 2] {
-        let small = usize::from(children[1].len() < children[0].len());
-        let needed = children.map(|items| self.is_large(items) && self.may_split(items, depth));
-        let mut fresh = self.pools.histograms.take();
-        if let Some(search) = self.histograms.as_ref().filter(|_| needed.contains(&true)) {
+        search: &HistogramSearch<'_>,
+        mut larger: Box<Marked>,
+        mut rows: Marks,
+        [left, right]: &mut [Bud<'_>; 2],
+    ) {
+        let (small, large) = if left.items.len() <= right.items.len() {
+            (left, right)
+        } else {
+            std::mem::swap(&mut rows, &mut larger.rows);
+            (right, left)
+        };
+        rows.list(small.items, |row| self.weights[row]);
+        let mut class_weights = vec![0; larger.class_weights.len()];
+        for (class, run) in class_runs(small.items, search.class_of_row, search.class_ends) {
+            class_weights[class as usize] = run.iter().map(|item| item.weight).sum();
+            larger.class_weights[class as usize] -= class_weights[class as usize];
+        }
+        small.marked = Some(Box::new(Marked {
+            rows,
+            class_weights,
+            histogram: self.pools.histograms.take(),
+        }));
+        large.marked = Some(larger);
+
+        let splits = [self.may_split(small), self.may_split(large)];
+        let searched = [
+            splits[0] && self.is_large(small.items),
+            splits[1] && self.is_large(large.items),
+        ];
+        if let (Some(smaller), Some(larger), true) = (
+            &mut small.marked,
+            &mut large.marked,
+            searched.contains(&true),
+        ) {
             search.fill(
-                &mut fresh,
-                children[small],
-                needed[1 - small].then_some(&mut parent),
+                &mut smaller.histogram,
+                small.items,
+                searched[1].then_some(&mut larger.histogram),
             );
         }
-        let mut histograms = [Some(fresh), Some(parent)];
-        histograms.rotate_left(small);
-        for (histogram, needed) in histograms.iter_mut().zip(needed) {
-            if let Some(unused) = histogram.take_if(|_| !needed) {
-                self.pools.histograms.give(unused);
-            }
+        if let Some(marked) = small.marked.take_if(|_| !searched[0]) {
+            self.pools.histograms.give(marked.histogram);
         }
-        histograms
+        if let Some(marked) = large.marked.take_if(|_| splits[1] && !searched[1]) {
+            marked.rows.list(large.items, |row| self.weights[row]);
+            self.pools.histograms.give(marked.histogram);
+        }
     }
 }
 
-fn divide_at_threshold(
-    column: &RankedColumn,
-    cut: Cut,
-    items: &mut [Item],
-    spare: &mut Vec<Item>,
-) -> (usize, Test) {
-    // If missing rows go right, lowering every rank by 1 wraps theirs round to the top. Ranks are
-    // under 2^31, so no key on the left comes near that.
-    let lowered = u32::from(column.has_missing() && cut.missing == MissingGo::Right);
-    let last = cut.rank - lowered;
-    // Distances from the cut wrap round for the other side, so two minima find its neighbours.
-    let (mut below, mut above, mut top) = (u32::MAX, u32::MAX, 0);
-    let left_rows = partition(column, items, spare, |rank| {
-        let key = rank.wrapping_sub(lowered);
-        below = below.min(last.wrapping_sub(key));
-        above = above.min(key.wrapping_sub(last + 1));
-        top = top.max(key);
-        key <= last
-    });
+fn threshold_test(column: &RankedColumn, cut: Cut, lowered: u32, neighbours: Neighbours) -> Test {
     let value = |key: u32| column.values[(key + lowered) as usize];
-    let threshold = match last + 1 + above {
-        u32::MAX => f64::MAX,
-        next => midpoint(value(last - below), value(next)),
-    };
-    let missing_passes = cut.missing == MissingGo::Left || (top < u32::MAX && cut.left_share > 0.5);
-    (
-        left_rows,
-        Test {
-            feature: cut.feature,
-            passing: Passing::AtMost(threshold),
-            missing_passes,
-        },
-    )
+    let threshold = neighbours.above.map_or(f64::MAX, |above| {
+        // Between adjacent floats the midpoint may round up to the value that must fail.
+        let (lower, upper) = (value(neighbours.below), value(above));
+        Some(lower.midpoint(upper))
+            .filter(|&middle| middle < upper)
+            .unwrap_or(lower)
+    });
+    let missing_passes =
+        cut.missing == MissingGo::Left || (!neighbours.missing_went_right && cut.left_share > 0.5);
+    Test {
+        feature: cut.feature,
+        passing: Passing::AtMost(threshold),
+        missing_passes,
+        saw_missing: column.has_missing(),
+    }
 }
 
-/// A threshold that `lower` passes and `upper` does not, even if they are adjacent floats.
-fn midpoint(lower: f64, upper: f64) -> f64 {
-    let middle = lower.midpoint(upper);
-    if middle < upper { middle } else { lower }
-}
-
-fn divide_by_subset(
-    column: &RankedColumn,
-    cut: Cut,
-    subset: &[u32],
-    items: &mut [Item],
-    spare: &mut Vec<Item>,
-) -> (usize, Test) {
-    let left_rows = if column.values.len() <= 8 * items.len() {
-        let mut goes_left = vec![false; column.values.len()];
-        subset
-            .iter()
-            .for_each(|&rank| goes_left[rank as usize] = true);
-        partition(column, items, spare, |rank| goes_left[rank as usize])
-    } else {
-        partition(column, items, spare, |rank| {
-            subset.binary_search(&rank).is_ok()
-        })
-    };
+fn subset_test(column: &RankedColumn, cut: Cut, subset: &[u32]) -> Test {
     let values = || subset.iter().map(|&rank| column.values[rank as usize]);
     let levels = values()
         .filter(|value| !value.is_nan())
         .map(|value| value as u32)
         .collect();
-    let missing_passes = values().any(f64::is_nan);
-    (
-        left_rows,
-        Test {
-            feature: cut.feature,
-            passing: Passing::Among(levels),
-            missing_passes,
-        },
-    )
+    Test {
+        feature: cut.feature,
+        passing: Passing::Among(levels),
+        missing_passes: values().any(f64::is_nan),
+        saw_missing: column.has_missing(),
+    }
+}
+
+fn partition_at_threshold(
+    column: &RankedColumn,
+    test: RankTest,
+    items: &mut [Item],
+    spare: &mut Vec<Item>,
+) -> (Neighbours, usize) {
+    // Counted up from the cut, the keys on the right come first and those on the left last.
+    let first_right = test.last + 1 + test.lowered;
+    let (mut least, mut most) = (u32::MAX, 0);
+    let count = partition(column, items, spare, |rank| {
+        let key = rank.wrapping_sub(test.lowered);
+        let distance = key.wrapping_sub(test.last + 1);
+        (least, most) = (least.min(distance), most.max(distance));
+        key <= test.last
+    });
+    let is_missing =
+        |item: &Item| with_ranks!(column, ranks => ranks[item.row as usize].widen() < first_right);
+    let neighbours = Neighbours {
+        below: most.wrapping_add(test.last + 1),
+        above: Some(least + test.last + 1).filter(|&key| key < u32::MAX),
+        missing_went_right: test.lowered == 1 && items[count..].iter().any(is_missing),
+    };
+    (neighbours, count)
+}
+
+fn partition_by_subset(
+    column: &RankedColumn,
+    subset: &[u32],
+    items: &mut [Item],
+    spare: &mut Vec<Item>,
+) -> usize {
+    if column.values.len() > 8 * items.len() {
+        return partition(column, items, spare, |rank| {
+            subset.binary_search(&rank).is_ok()
+        });
+    }
+    let mut goes_left = vec![false; column.values.len()];
+    subset
+        .iter()
+        .for_each(|&rank| goes_left[rank as usize] = true);
+    partition(column, items, spare, |rank| goes_left[rank as usize])
 }
 
 /// Moves the items whose rank `goes_left` to the front, keeping the order on each side, and counts

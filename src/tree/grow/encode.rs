@@ -32,6 +32,26 @@ pub struct Encoded {
 }
 
 impl Encoded {
+    /// The class of each encoded row; empty in regression.
+    pub(in crate::tree) fn classes(&self) -> &[u32] {
+        match &self.responses {
+            Responses::Classes { of_row, .. } => of_row,
+            Responses::Values(_) => &[],
+        }
+    }
+
+    /// Each training row's weight, times its class's factor.
+    pub(in crate::tree) fn with_class_weights(&self, data: &TrainingSet<'_>) -> Vec<f64> {
+        let mut weights = data.weights().to_vec();
+        if let Some(factors) = &self.class_factors {
+            self.origins
+                .iter()
+                .zip(self.classes())
+                .for_each(|(&row, &class)| weights[row as usize] *= factors[class as usize]);
+        }
+        weights
+    }
+
     pub(in crate::tree) fn new(settings: &Settings, data: &TrainingSet<'_>) -> Result<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let (rows, features) = (data.nrows(), data.features().count());

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use super::choose::{Choice, NodeScratch};
 use super::root::Pools;
 use super::{Encoded, Workspace};
-use crate::model::{Sample, Weighting};
+use crate::model::Sample;
 use crate::parallel::Threads;
 use crate::tree::graph::{Content, Graph, Leaf, Node, Split};
 use crate::tree::params::Settings;
-use crate::tree::split::{Histogram, HistogramSearch, Item, Rating, Responses, class_runs};
+use crate::tree::split::{Histogram, HistogramSearch, Item, Marks, Rating, Responses, class_runs};
 
 /// What all nodes of one tree share.
 pub(super) struct Grower<'a> {
@@ -27,12 +27,21 @@ pub(super) struct Grower<'a> {
 
 /// A node that is yet to be grown.
 pub(super) struct Bud<'a> {
+    /// The node's rows or, while it is marked, just room for them.
     pub(super) items: &'a mut [Item],
     pub(super) depth: usize,
     pub(super) seed: u64,
     /// The features that are not known to be constant here.
     pub(super) candidates: Vec<u32>,
-    pub(super) histogram: Option<Histogram>,
+    pub(super) marked: Option<Box<Marked>>,
+}
+
+/// A large node that is searched through its histogram.
+pub(super) struct Marked {
+    pub(super) rows: Marks,
+    pub(super) class_weights: Vec<u64>,
+    /// Filled only if the node may be split.
+    pub(super) histogram: Histogram,
 }
 
 /// A grown node. A split's children are not numbered yet.
@@ -81,13 +90,14 @@ fn at_root<R: Send>(
     sample: Sample<'_>,
     job: impl FnOnce(&Grower<'_>, Bud<'_>) -> R + Send,
 ) -> R {
-    let total_weight = workspace.load(data, sample) as f64;
+    let rows = workspace.load(data, sample);
     let Workspace {
         items,
         weights,
         last_root,
         pools,
     } = workspace;
+    let total_weight = weights.iter().sum::<u64>() as f64;
     let features_per_split = settings.max_features.of(data.columns.len());
     let threads = match sample.concurrent {
         true => Threads::One,
@@ -99,6 +109,7 @@ fn at_root<R: Send>(
             columns: &data.columns,
             class_of_row: of_row,
             class_ends: ends,
+            weights,
             counts_rows: settings.min_samples_leaf > 1,
             threads,
             scratch: &pools.search,
@@ -118,20 +129,30 @@ fn at_root<R: Send>(
         pools,
     };
     threads.enter(|| {
-        let histogram = grower
+        let marked = match grower
             .histograms
             .as_ref()
             .filter(|_| grower.is_large(items))
-            .map(|search| {
+        {
+            Some(search) => {
                 let mut histogram = pools.histograms.take();
-                match sample.weighting {
-                    Weighting::Relative => {
-                        last_root.histogram(search, data, (items, weights), &mut histogram)
-                    }
-                    _ => search.fill(&mut histogram, items, None),
-                }
-                histogram
-            });
+                last_root.histogram(search, (data, &rows), items, &mut histogram);
+                let starts = std::iter::once(&0).chain(search.class_ends);
+                let class_weights = starts
+                    .zip(search.class_ends)
+                    .map(|(&start, &end)| weights[start as usize..end as usize].iter().sum());
+                Some(Box::new(Marked {
+                    rows,
+                    class_weights: class_weights.collect(),
+                    histogram,
+                }))
+            }
+            None => {
+                last_root.forget();
+                rows.list(items, |row| weights[row]);
+                None
+            }
+        };
         let varies = |&feature: &u32| data.columns[feature as usize].values.len() > 1;
         let candidates = (0..data.columns.len() as u32).filter(varies).collect();
         let root = Bud {
@@ -139,7 +160,7 @@ fn at_root<R: Send>(
             depth: 0,
             seed: sample.seed.unwrap_or(settings.seed),
             candidates,
-            histogram,
+            marked,
         };
         job(&grower, root)
     })
@@ -150,19 +171,30 @@ impl Grower<'_> {
         items.len() >= self.data.large_node
     }
 
+    fn threads_for(&self, buds: &[(usize, Bud<'_>)]) -> Threads {
+        let mut splittable = buds.iter().filter(|(_, bud)| self.may_split(bud));
+        if splittable.nth(1).is_some() {
+            self.threads
+        } else {
+            Threads::One
+        }
+    }
+
     /// Grows the large nodes a level at a time, and then each subtree of small nodes as one task.
     fn level_by_level(&self, root: Bud<'_>) -> Vec<Node> {
         let mut nodes = vec![PLACEHOLDER];
         let (mut level, mut small) = (vec![(0, root)], Vec::new());
         while !level.is_empty() {
-            let grown = self.threads.map(level.drain(..), |(index, bud)| {
-                (
-                    index,
-                    self.pools
-                        .nodes
-                        .lend(|scratch| self.grow_node(bud, scratch)),
-                )
-            });
+            let grown = self
+                .threads_for(&level)
+                .map(level.drain(..), |(index, bud)| {
+                    (
+                        index,
+                        self.pools
+                            .nodes
+                            .lend(|scratch| self.grow_node(bud, scratch)),
+                    )
+                });
             for (index, grown) in grown {
                 for (index, bud) in place(&mut nodes, index, grown).into_iter().flatten() {
                     if self.is_large(bud.items) {
@@ -174,7 +206,8 @@ impl Grower<'_> {
                 }
             }
         }
-        let subtrees = self.threads.map(small, |(index, bud)| {
+
+        let subtrees = self.threads_for(&small).map(small, |(index, bud)| {
             (
                 index,
                 self.pools
@@ -255,38 +288,63 @@ impl Grower<'_> {
             let (split, children) = self.divide(bud, choice, scratch);
             return Grown::Split(split, children);
         }
+        let leaf = self.leaf(&bud);
         scratch.recycle(bud.candidates);
-        bud.histogram
+        bud.marked
             .into_iter()
-            .for_each(|histogram| self.pools.histograms.give(histogram));
-        Grown::Leaf(self.leaf(bud.items))
+            .for_each(|marked| self.pools.histograms.give(marked.histogram));
+        Grown::Leaf(leaf)
     }
 
-    fn leaf(&self, items: &[Item]) -> Leaf {
+    fn leaf(&self, bud: &Bud<'_>) -> Leaf {
+        let items = &*bud.items;
         let total = |items: &[Item]| items.iter().map(|item| item.weight).sum::<u64>() as f64;
-        let (weight, first) = (total(items), items[0].row as usize);
-        let content = match (&self.data.responses, self.is_pure(items)) {
-            (Responses::Classes { of_row, .. }, true) => Content::Pure(of_row[first]),
-            (Responses::Classes { of_row, ends }, false) => {
-                let runs = class_runs(items, of_row, ends);
-                Content::Mixed(
-                    runs.map(|(class, run)| (class, total(run) * self.rows_per_weight))
-                        .collect(),
+        let (weight, content) = match (&bud.marked, &self.data.responses) {
+            (Some(marked), _) => self.mixture(
+                (0..)
+                    .zip(&marked.class_weights)
+                    .filter(|class| *class.1 > 0)
+                    .map(|(class, &weight)| (class, weight as f64)),
+            ),
+            (None, Responses::Classes { of_row, ends }) => self
+                .mixture(class_runs(items, of_row, ends).map(|(class, run)| (class, total(run)))),
+            (None, Responses::Values(values)) => {
+                let (weight, value) = (total(items), |item: &Item| values[item.row as usize]);
+                let mean = || {
+                    items
+                        .iter()
+                        .map(|item| item.weight as f64 / weight * value(item))
+                        .sum()
+                };
+                (
+                    weight,
+                    Content::Mean(if self.is_pure(bud) {
+                        value(&items[0])
+                    } else {
+                        mean()
+                    }),
                 )
             }
-            (Responses::Values(values), true) => Content::Mean(values[first]),
-            (Responses::Values(values), false) => Content::Mean(
-                items
-                    .iter()
-                    .map(|item| item.weight as f64 / weight * values[item.row as usize])
-                    .sum(),
-            ),
         };
         Leaf {
             rows: items.len() as u32,
             weight: weight * self.rows_per_weight,
             content,
         }
+    }
+
+    /// The total weight and the content of a leaf that holds these classes, of which there is at least one.
+    fn mixture(&self, mut classes: impl Iterator<Item = (u32, f64)>) -> (f64, Content) {
+        let first = classes.next().expect("a leaf has rows");
+        let Some(second) = classes.next() else {
+            return (first.1, Content::Pure(first.0));
+        };
+        let mut classes: Box<[_]> = [first, second].into_iter().chain(classes).collect();
+        let weight = classes.iter().map(|class| class.1).sum();
+        classes
+            .iter_mut()
+            .for_each(|class| class.1 *= self.rows_per_weight);
+        (weight, Content::Mixed(classes))
     }
 }
 

@@ -5,6 +5,7 @@ mod divide;
 mod encode;
 mod grower;
 mod root;
+mod votes;
 
 pub use encode::Encoded;
 pub(super) use grower::{grow, rate_features};

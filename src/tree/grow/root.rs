@@ -5,14 +5,12 @@ use super::choose::NodeScratch;
 use crate::data::{scale_free, scale_to_bits};
 use crate::model::{Sample, Weighting};
 use crate::parallel::Pool;
-use crate::tree::TreeModel;
-use crate::tree::graph::Node;
-use crate::tree::split::{Histogram, HistogramScratch, HistogramSearch, Item, Responses};
+use crate::tree::split::{Histogram, HistogramScratch, HistogramSearch, Item, Marks, Responses};
 
 /// The buffers that growing a tree needs.
 #[derive(Debug, Default)]
 pub struct Workspace {
-    /// The sampled rows. After growth, each leaf's rows lie together, from the leftmost leaf on.
+    /// Room for the sampled rows, which the nodes divide among them.
     pub(super) items: Vec<Item>,
     /// The weight of every encoded row, sampled or not.
     pub(super) weights: Vec<u64>,
@@ -31,23 +29,29 @@ pub(super) struct Pools {
 /// up to date is cheaper than filling another.
 #[derive(Debug, Default)]
 pub(super) struct LastRoot {
-    data: u64,
+    /// The data and the rows that `histogram` holds, if the last tree left one.
+    holds: Option<(u64, Marks)>,
     weights: Vec<u64>,
     histogram: Histogram,
-    changes: Vec<Item>,
 }
 
 impl Workspace {
-    /// Takes in a sample's rows, with whole-numbered weights, and gives their total.
-    pub(super) fn load(&mut self, data: &Encoded, sample: Sample<'_>) -> u64 {
+    /// The weight that the last tree gave each encoded row.
+    pub(in crate::tree) fn weights(&self) -> &[u64] {
+        &self.weights
+    }
+
+    /// Takes in a sample's weights as whole numbers, and gives the rows that have any.
+    pub(super) fn load(&mut self, data: &Encoded, sample: Sample<'_>) -> Marks {
         let origins = data.origins.iter().map(|&origin| origin as usize);
+        std::mem::swap(&mut self.weights, &mut self.last_root.weights);
         self.weights.clear();
         match &data.responses {
             Responses::Classes { .. }
                 if sample.weighting != Weighting::Given && data.class_factors.is_none() =>
             {
                 self.weights
-                    .extend(origins.map(|origin| sample.weights[origin] as i64 as u64));
+                    .extend(origins.map(|origin| nearest_whole(sample.weights[origin])));
             }
             responses => {
                 let plain = scale_free(sample.weights);
@@ -62,78 +66,53 @@ impl Workspace {
                 }
                 let scale = scale_to_bits(weights.iter().sum(), 51);
                 // However light a row is, it keeps one unit.
-                let whole = |&weight: &f64| {
-                    ((weight * scale + 0.5) as i64 as u64).max(u64::from(weight > 0.0))
-                };
+                let whole =
+                    |&weight: &f64| nearest_whole(weight * scale).max(u64::from(weight > 0.0));
                 self.weights.extend(weights.iter().map(whole));
             }
         }
-        keep_non_zero(&mut self.items, self.weights.iter().copied());
-        self.weights.iter().sum()
+        let rows = Marks::where_weighted(&self.weights);
+        self.items.resize(rows.count(), Item::default());
+        rows
     }
+}
 
-    /// Writes the class that `tree`, just grown here, gives each training row. Returns false if it
-    /// was not grown on them all.
-    pub(in crate::tree) fn write_votes(
-        &self,
-        data: &Encoded,
-        tree: &TreeModel,
-        votes: &mut [u32],
-    ) -> bool {
-        let mut items = self.items.as_slice();
-        if items.len() < votes.len() {
-            return false;
-        }
-        for (index, _) in tree.graph().preorder() {
-            if let Node::Leaf(leaf) = &tree.nodes()[index] {
-                let (own, vote) = (items.split_off(..leaf.rows as usize), tree.vote_of(index));
-                for item in own.expect("the leaves hold the items") {
-                    votes[data.origins[item.row as usize] as usize] = vote;
-                }
-            }
-        }
-        true
-    }
+/// For numbers from 0 to 2^52, where adding 2^52 leaves the nearest integer in the low bits.
+#[inline]
+fn nearest_whole(weight: f64) -> u64 {
+    const SHIFT: f64 = (1u64 << 52) as f64;
+    (weight + SHIFT).to_bits() - SHIFT.to_bits()
 }
 
 impl LastRoot {
-    /// Makes `histogram` that of a root with these `items` and `weights`.
+    pub(super) fn forget(&mut self) {
+        self.holds = None;
+    }
+
+    /// Makes `histogram` that of the root's `rows`. `items` is room for them all.
     pub(super) fn histogram(
         &mut self,
         search: &HistogramSearch<'_>,
-        data: &Encoded,
-        (items, weights): (&[Item], &[u64]),
+        (data, rows): (&Encoded, &Marks),
+        items: &mut [Item],
         histogram: &mut Histogram,
     ) {
-        let pairs = || weights.iter().zip(&self.weights);
-        let same_rows = self.data == data.id
-            && pairs().fold(true, |same, (new, old)| same & ((*new == 0) == (*old == 0)));
-        if same_rows {
-            keep_non_zero(
-                &mut self.changes,
-                pairs().map(|(new, old)| new.wrapping_sub(*old)),
-            );
+        let weights = search.weights;
+        let changes = if self
+            .holds
+            .as_ref()
+            .is_some_and(|(id, held)| *id == data.id && held == rows)
+        {
+            let changed = Marks::where_differ(weights, &self.weights);
+            let changes = &mut items[..changed.count()];
+            changed.list(changes, |row| weights[row].wrapping_sub(self.weights[row]));
+            &*changes
         } else {
-            self.changes.clear();
+            rows.list(items, |row| weights[row]);
             search.fill(&mut self.histogram, items, None);
-        }
-        search.update(&mut self.histogram, &self.changes, histogram);
-        self.data = data.id;
-        weights.clone_into(&mut self.weights);
-    }
-}
-
-/// Makes `items` the rows whose weight is not zero, with no branch on the weights.
-fn keep_non_zero(items: &mut Vec<Item>, weights: impl ExactSizeIterator<Item = u64>) {
-    items.resize(weights.len(), Item::default());
-    let (slots, mut count) = (items.as_mut_slice(), 0);
-    for (row, weight) in weights.enumerate() {
-        slots[count] = Item {
-            row: row as u32,
-            response: 0,
-            weight,
+            self.holds = Some((data.id, rows.clone()));
+            &[]
         };
-        count += usize::from(weight != 0);
+        search.update(&mut self.histogram, changes, histogram);
     }
-    items.truncate(count);
 }

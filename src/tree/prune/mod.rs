@@ -1,10 +1,13 @@
 //! Cutting a grown tree back.
 
 mod complexity;
+mod held_out;
 mod pessimistic;
 
 pub(super) use complexity::ComplexityPath;
 pub use complexity::PathStep;
+pub use held_out::ValidatedStep;
+pub(crate) use held_out::validate_path;
 pub(super) use pessimistic::Pessimism;
 
 use super::Pruning;

@@ -109,7 +109,7 @@ impl Panel {
                 let column = &columns[feature as usize];
                 let (last_ranks, members) = with_ranks!(column, ranks => {
                     let codes = panel.codes.iter_mut().map(|codes| &mut codes[byte]);
-                    encode(column, ranks, codes, shift)
+                    encode(column, &ranks[..rows], codes, shift)
                 });
                 let offset = panel.buckets;
                 panel.buckets += last_ranks.len();

@@ -221,10 +221,9 @@ fn ln<S: Simd>(x: f64x4<S>) -> f64x4<S> {
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::dispatch;
 
     use super::*;
-    use crate::simd;
+    use crate::simd::{self, dispatch};
 
     #[test]
     fn the_vector_logarithm_agrees_with_the_scalar_one() {

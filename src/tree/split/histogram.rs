@@ -2,15 +2,13 @@
 //!
 //! Sums are exact, so a node's histogram less one child's is the other child's.
 
-use fearless_simd::dispatch;
-
 use super::buckets::{Buckets, Field, PANEL_BYTES, Panel};
 use super::scan::{Scan, Table, reaches};
 use super::statistic::{Item, Statistic, class_runs};
-use super::{Best, Cut, MissingGo, Splitter};
+use super::{Best, Cut, Marks, MissingGo, Splitter};
 use crate::data::RankedColumn;
 use crate::parallel::{Pool, Threads};
-use crate::simd;
+use crate::simd::{self, dispatch};
 
 /// For each panel, for each lane, a sum for each bucket.
 #[derive(Debug, Default)]
@@ -31,6 +29,8 @@ pub(crate) struct HistogramSearch<'a> {
     pub(crate) columns: &'a [RankedColumn],
     pub(crate) class_of_row: &'a [u32],
     pub(crate) class_ends: &'a [u32],
+    /// The weight of every encoded row.
+    pub(crate) weights: &'a [u64],
     /// Whether there is a last lane that counts rows.
     pub(crate) counts_rows: bool,
     pub(crate) threads: Threads,
@@ -40,7 +40,7 @@ pub(crate) struct HistogramSearch<'a> {
 #[derive(Debug, Default)]
 pub(crate) struct HistogramScratch {
     scans: Pool<Scan>,
-    masks: Pool<Vec<bool>>,
+
     refiners: Pool<(Splitter, Vec<Item>, Vec<u64>)>,
 }
 
@@ -105,14 +105,8 @@ impl HistogramSearch<'_> {
         }
     }
 
-    /// The best cut of a node on any bucketed feature. `weights` has each row's, 0 if not sampled.
-    pub(crate) fn search(
-        &self,
-        node: &Statistic,
-        items: &[Item],
-        histogram: &Histogram,
-        weights: &[u64],
-    ) -> Best {
+    /// The best cut of a node on any bucketed feature.
+    pub(crate) fn search(&self, node: &Statistic, rows: &Marks, histogram: &Histogram) -> Best {
         let (bests, openings): (Vec<_>, Vec<_>) = self
             .threads
             .map(
@@ -133,27 +127,22 @@ impl HistogramSearch<'_> {
         }
         openings.sort_unstable_by(|a, b| b.bound.total_cmp(&a.bound));
 
-        self.scratch.masks.lend(|in_node| {
-            in_node.clear();
-            in_node.resize(weights.len(), items.len() == weights.len());
-            if items.len() < weights.len() {
-                items
-                    .iter()
-                    .for_each(|item| in_node[item.row as usize] = true);
-            }
-            let cost = openings.len() * (300 + weights.len() / 64);
-            let threads = if cost > 8_000 {
-                self.threads
-            } else {
-                Threads::One
-            };
-            let shares = threads.count();
-            let bests = threads.map(0..shares, |share| {
-                let openings = openings.iter().copied().skip(share).step_by(shares);
-                self.refine(node, openings, in_node, weights, best)
-            });
-            bests.into_iter().collect()
-        })
+        let cost = openings.len() * (300 + self.weights.len() / 256);
+        let threads = if cost > 8_000 {
+            self.threads
+        } else {
+            Threads::One
+        };
+        let shares = threads.count();
+        let bests = threads.map(0..shares, |share| {
+            self.refine(
+                node,
+                openings.iter().copied().skip(share).step_by(shares),
+                rows,
+                best,
+            )
+        });
+        bests.into_iter().collect()
     }
 
     /// The best cut between the buckets of a panel, and the buckets that may hide a better one.
@@ -186,7 +175,7 @@ impl HistogramSearch<'_> {
                     slots,
                     base: &[],
                 };
-                dispatch!(simd::level(), simd => scan.run(simd, node, table, field.members.is_some()));
+                scan.run(node, table, field.members.is_some());
                 if let Some((slot, gain)) = scan.best(best.floor()) {
                     let (rank, left_share) =
                         (field.last_ranks[first + slot], scan.left_share(node, slot));
@@ -229,8 +218,7 @@ impl HistogramSearch<'_> {
         &self,
         node: &Statistic,
         openings: impl Iterator<Item = &'b Opening<'b>>,
-        in_node: &[bool],
-        weights: &[u64],
+        in_node: &Marks,
         mut best: Best,
     ) -> Best {
         self.scratch.refiners.lend(|(splitter, items, base)| {
@@ -250,10 +238,10 @@ impl HistogramSearch<'_> {
                     .as_ref()
                     .map_or(&[][..], |members| members.of(bucket));
                 items.resize(items.len().max(rows.len()), Item::default());
-                let mut count = 0;
+                let (items, mut count) = (items.as_mut_slice(), 0);
                 for &row in rows {
                     items[count].row = row;
-                    count += usize::from(in_node[row as usize]);
+                    count += in_node.bit(row);
                 }
                 if count < 2 {
                     continue;
@@ -261,7 +249,7 @@ impl HistogramSearch<'_> {
                 for item in &mut items[..count] {
                     (item.response, item.weight) = (
                         self.class_of_row[item.row as usize],
-                        weights[item.row as usize],
+                        self.weights[item.row as usize],
                     );
                 }
                 base.clear();

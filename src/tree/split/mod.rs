@@ -9,6 +9,7 @@ mod buckets;
 mod criterion;
 mod gain_ratio;
 mod histogram;
+mod marks;
 mod scan;
 mod statistic;
 mod subset;
@@ -17,6 +18,7 @@ mod threshold;
 pub(super) use buckets::Buckets;
 pub(super) use gain_ratio::{Rating, best_by_ratio};
 pub(super) use histogram::{Histogram, HistogramScratch, HistogramSearch};
+pub(super) use marks::{Marks, Neighbours, RankTest};
 pub(super) use statistic::{Impurity, Item, Responses, Statistic, class_runs};
 pub(super) use threshold::Splitter;
 

@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 
 use super::criterion::{Criterion, Cuts, ManyLanes, TwoLanes};
 use super::statistic::{Impurity, Statistic};
+use crate::simd::{self, dispatch};
 
 /// Gains are rounded to this grid, about 1e-12, so that rounding errors do not break ties.
 const GAIN_STEP: f64 = 1.0 / (1u64 << 40) as f64;
@@ -43,22 +44,15 @@ pub(super) struct Scan {
 
 impl Scan {
     /// Scores the cuts between the slots and, if `bounded`, bounds those inside them.
-    #[inline(always)]
-    pub(super) fn run<S: Simd>(
-        &mut self,
-        simd: S,
-        node: &Statistic,
-        table: Table<'_>,
-        bounded: bool,
-    ) {
-        self.accumulate(node.lanes(), table);
-        match (node.impurity, node.totals.as_slice()) {
-            (Impurity::Gini, &[first, second]) => {
-                self.score(simd, node, TwoLanes([first, second]), bounded);
+    pub(super) fn run(&mut self, node: &Statistic, table: Table<'_>, bounded: bool) {
+        dispatch!(simd::level(), simd => {
+            self.accumulate(node.lanes(), table);
+            match (node.impurity, node.totals.as_slice()) {
+                (Impurity::Gini, &[first, second]) => self.score(simd, node, TwoLanes([first, second]), bounded),
+                (Impurity::Gini, _) => self.score(simd, node, ManyLanes::<false>::new(node), bounded),
+                (Impurity::Entropy, _) => self.score(simd, node, ManyLanes::<true>::new(node), bounded),
             }
-            (Impurity::Gini, _) => self.score(simd, node, ManyLanes::<false>::new(node), bounded),
-            (Impurity::Entropy, _) => self.score(simd, node, ManyLanes::<true>::new(node), bounded),
-        }
+        });
     }
 
     #[inline(always)]

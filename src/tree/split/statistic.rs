@@ -34,9 +34,18 @@ pub(crate) fn class_runs<'a>(
 ) -> impl Iterator<Item = (u32, &'a [Item])> {
     std::iter::from_fn(move || {
         let class = of_row[items.first()?.row as usize];
-        let length = items.partition_point(|item| item.row < ends[class as usize]);
-        Some((class, items.split_off(..length)?))
+        Some((
+            class,
+            items.split_off(..run_length(items, ends[class as usize]))?,
+        ))
     })
+}
+
+fn run_length(items: &[Item], end: u32) -> usize {
+    match items.last() {
+        Some(last) if last.row < end => items.len(),
+        _ => items.partition_point(|item| item.row < end),
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -69,18 +78,29 @@ impl Statistic {
         (self.impurity, self.min_rows) = (impurity, min_rows);
     }
 
-    /// Sums a node that is not pure, and points its items at their lanes. With `every_class`, lanes
-    /// are classes, as in a histogram; otherwise only the classes that are present get one.
-    pub(crate) fn measure(&mut self, items: &mut [Item], responses: &Responses, every_class: bool) {
+    /// Sums a node that is not pure, and points its items at their lanes. Only the classes that are
+    /// present get one.
+    pub(crate) fn measure(&mut self, items: &mut [Item], responses: &Responses) {
         self.totals.clear();
         self.span = None;
         match responses {
-            Responses::Classes { of_row, ends } => {
-                self.sum_classes(items, of_row, ends, every_class)
-            }
+            Responses::Classes { of_row, ends } => self.sum_classes(items, of_row, ends),
             Responses::Values(values) => self.sum_values(items, values),
         }
-        self.rows = items.len();
+        self.finish(items.len());
+    }
+
+    /// Takes the sums of a node whose lanes are all the classes, as in a histogram.
+    pub(crate) fn adopt(&mut self, class_weights: &[u64], rows: usize) {
+        self.totals.clear();
+        self.span = None;
+        self.totals
+            .extend(class_weights.iter().map(|&weight| weight as f64));
+        self.finish(rows);
+    }
+
+    fn finish(&mut self, rows: usize) {
+        self.rows = rows;
         self.weight = self.totals.iter().sum();
         let present = self.totals.iter().filter(|&&total| total > 0.0);
         self.scale = match self.impurity {
@@ -96,26 +116,18 @@ impl Statistic {
         };
     }
 
-    fn sum_classes(&mut self, mut items: &mut [Item], of_row: &[u32], ends: &[u32], every: bool) {
-        loop {
-            let Some((class, run)) = class_runs(items, of_row, ends).next() else {
-                break;
-            };
+    fn sum_classes(&mut self, mut items: &mut [Item], of_row: &[u32], ends: &[u32]) {
+        while let Some(first) = items.first() {
+            let length = run_length(items, ends[of_row[first.row as usize] as usize]);
             let run = items
-                .split_off_mut(..run.len())
+                .split_off_mut(..length)
                 .expect("a run is part of the items");
-            if every {
-                self.totals.resize(class as usize, 0.0);
-            }
             let lane = self.totals.len() as u32;
             if run[0].response != lane {
                 run.iter_mut().for_each(|item| item.response = lane);
             }
             self.totals
                 .push(run.iter().map(|item| item.weight).sum::<u64>() as f64);
-        }
-        if every {
-            self.totals.resize(ends.len(), 0.0);
         }
     }
 
@@ -180,9 +192,25 @@ impl Statistic {
         let table = table.as_mut_slice();
         let slots = || keys.iter().map(|&key| slot_of(key) as usize).zip(items);
         if self.span.is_none() {
-            slots().for_each(|(slot, item)| {
-                table[item.response as usize * width + slot] += item.weight
+            let mut add = |key: u32, item: &Item| {
+                table[item.response as usize * width + slot_of(key) as usize] += item.weight
+            };
+            // Neighbouring rows often share a slot, and would each wait for the last one's sum.
+            let quarter = if items.len() < 64 { 0 } else { items.len() / 4 };
+            let [a, b, c, d] = [0, 1, 2, 3].map(|part| {
+                keys[part * quarter..][..quarter]
+                    .iter()
+                    .zip(&items[part * quarter..][..quarter])
             });
+            for (((a, b), c), d) in a.zip(b).zip(c).zip(d) {
+                [a, b, c, d]
+                    .into_iter()
+                    .for_each(|(&key, item)| add(key, item));
+            }
+            keys[4 * quarter..]
+                .iter()
+                .zip(&items[4 * quarter..])
+                .for_each(|(&key, item)| add(key, item));
         } else {
             for (slot, item) in slots() {
                 let upper = upper_part(item);

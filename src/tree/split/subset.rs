@@ -1,11 +1,8 @@
 //! The best subset of a categorical feature's levels.
 
-use fearless_simd::dispatch;
-
 use super::scan::{Scan, Table};
 use super::statistic::{Item, Statistic};
 use super::{Best, Cut, MissingGo};
-use crate::simd;
 
 /// Up to this many levels in a node, every subset is tried.
 const FEW_LEVELS: usize = 8;
@@ -143,7 +140,7 @@ impl SubsetSearch {
             slots,
             base: &[],
         };
-        dispatch!(simd::level(), simd => self.scan.run(simd, node, table, false));
+        self.scan.run(node, table, false);
         if let Some((last, gain)) = self
             .scan
             .best(found.map_or(0.0, |(gain, _)| gain.next_up()))

@@ -1,14 +1,14 @@
 //! The best threshold on one feature, from a node's own rows.
 
+use fearless_simd::i32x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, i32x8};
 
 use super::scan::{Scan, Table};
 use super::statistic::{Item, Statistic};
 use super::subset::SubsetSearch;
 use super::{Best, Cut, MissingGo};
 use crate::data::{Rank, RankedColumn, with_ranks};
-use crate::simd;
+use crate::simd::{self, dispatch};
 
 /// Up to this many rows are put in order by comparing all pairs, which has no branches.
 const FEW_ROWS: usize = 40;
@@ -236,7 +236,7 @@ fn search_inline<S: Simd>(simd: S, stretch: Stretch<'_>, depths: &mut [Depth], b
         slots,
         base,
     };
-    depth.scan.run(simd, node, table, shift > 0);
+    depth.scan.run(node, table, shift > 0);
     if let Some((slot, gain)) = depth.scan.best(best.floor()) {
         let rank = match by_order.then(|| order.iter().position(|&place| place == slot as u32)) {
             Some(index) => ranks[index.expect("an empty slot ties with the one before")],

@@ -32,6 +32,9 @@ pub(super) struct Contest<'a, B: Learner> {
 pub(super) struct HeldOut {
     /// Each row's estimate of `ln(p(new) / p(reference))`.
     pub(super) scores: Vec<f64>,
+    /// The share of its fold's reference rows that each row outscores. Unlike scores, these can be
+    /// compared between folds, whose classifiers may have seen very different numbers of new rows.
+    pub(super) standings: Vec<f64>,
     pub(super) importances: Option<Vec<f64>>,
 }
 
@@ -70,11 +73,12 @@ impl<'a, B: Learner<Member: 'static>> Contest<'a, B> {
             self.hold_out(&others, &folds[fold], child_seed(seed, fold))
         });
         let mut scores = vec![0.0; self.pool.len()];
+        let mut standings = vec![0.5; self.pool.len()];
         let mut totals: Option<Vec<f64>> = None;
         for (rows, result) in folds.iter().zip(results) {
             let Some(fold) = result? else { continue };
-            for (&row, score) in rows.iter().zip(fold.scores) {
-                scores[row] = score;
+            for (place, &row) in rows.iter().enumerate() {
+                (scores[row], standings[row]) = (fold.scores[place], fold.standings[place]);
             }
             if let Some(own) = fold.importances {
                 let totals = totals.get_or_insert_with(|| vec![0.0; own.len()]);
@@ -86,6 +90,7 @@ impl<'a, B: Learner<Member: 'static>> Contest<'a, B> {
         }
         Ok(HeldOut {
             scores,
+            standings,
             importances: totals.map(shares_of),
         })
     }
@@ -109,7 +114,7 @@ impl<'a, B: Learner<Member: 'static>> Contest<'a, B> {
         Ok(combine(&p_values?))
     }
 
-    /// Scores the `test` rows, unless `train` lacks one of the samples.
+    /// Scores the `test` rows, which rise, unless `train` lacks one of the samples.
     fn hold_out(&self, train: &[usize], test: &[usize], seed: u64) -> Result<Option<HeldOut>> {
         let n_new = self.pool.count_new(train);
         if n_new == 0 || n_new == train.len() {
@@ -137,11 +142,38 @@ impl<'a, B: Learner<Member: 'static>> Contest<'a, B> {
         let density = |chance: f64, share: f64| chance / share + DENSITY_FLOOR;
         let scores = (chances.rows().into_iter())
             .map(|chances| (density(chances[1], share) / density(chances[0], 1.0 - share)).ln());
+        let scores: Vec<f64> = scores.collect();
         Ok(Some(HeldOut {
-            scores: scores.collect(),
+            standings: standings(&scores, test.len() - self.pool.count_new(test)),
+            scores,
             importances: importances(&member, self.data.features().count()),
         }))
     }
+}
+
+/// The share of the first `n_reference` scores that each score beats.
+///
+/// Each sample's tied rows are spread evenly over the range that the tie covers. The reference
+/// rows of every fold are then uniform, and the pooled ROC curve is the mean of the folds' curves.
+fn standings(scores: &[f64], n_reference: usize) -> Vec<f64> {
+    let mut standings = vec![0.5; scores.len()];
+    if n_reference == 0 {
+        return standings;
+    }
+    let mut order: Vec<usize> = (0..scores.len()).collect();
+    order.sort_by(|&a, &b| scores[a].total_cmp(&scores[b]));
+    let mut below = 0;
+    for ties in order.chunk_by(|&a, &b| scores[a] == scores[b]) {
+        let (old, new) = ties.split_at(ties.partition_point(|&row| row < n_reference));
+        for rows in [old, new] {
+            for (place, &row) in rows.iter().enumerate() {
+                let within = (place as f64 + 0.5) * old.len() as f64 / rows.len() as f64;
+                standings[row] = (below as f64 + within) / n_reference as f64;
+            }
+        }
+        below += old.len();
+    }
+    standings
 }
 
 /// The impurity importances of a model made of trees. No other kind has any.

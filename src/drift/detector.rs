@@ -161,7 +161,7 @@ impl Drift {
         };
         let is_new: Vec<bool> = (0..pool.len()).map(|row| pool.is_new(row)).collect();
         Ok(DriftReport {
-            roc: Truth::new(&is_new).roc(&true, &held_out.scores)?,
+            roc: Truth::new(&is_new).roc(&true, &held_out.standings)?,
             p_value,
             significance: params.significance,
             features: features::compare(pool, &self.features, held_out.importances, params),

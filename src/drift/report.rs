@@ -25,6 +25,8 @@ pub struct DriftReport {
 
 impl DriftReport {
     /// The cross-validated ROC curve of the classifier, with the new rows as the positive ones.
+    ///
+    /// A row's score is the share of its fold's reference rows that look less new than it does.
     pub fn roc(&self) -> &Roc {
         &self.roc
     }

@@ -6,6 +6,8 @@ mod edges;
 mod ensemble_pruning;
 #[cfg(feature = "interop")]
 mod foreign;
+#[cfg(feature = "io")]
+mod real_data;
 mod reference;
 mod rules;
 mod sizing;

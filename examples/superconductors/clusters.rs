@@ -12,6 +12,7 @@ const COUNTS: std::ops::RangeInclusive<usize> = 3..=10;
 const PUBLISHED_COUNT: usize = 4;
 const ELEMENTS_SHOWN: usize = 8;
 const OUTLIERS_SHOWN: usize = 5;
+const HOT_KELVIN: f64 = 70.0;
 
 pub fn run(study: &mut Study, formulas: &Formulas) -> Outcome {
     let shares = Normalizer::l1().transform(formulas.amounts.clone())?;
@@ -57,8 +58,8 @@ fn describe(
         "materials",
         "commonest elements",
         "median K",
-        "outliers",
-        "the hottest of them",
+        "far-out temperatures",
+        "those above 70 K",
     ]);
     let mut boxes = BoxPlot::new("Critical temperature in each cluster")
         .category_label("Cluster")
@@ -81,6 +82,7 @@ fn describe(
             .collect();
         let hottest: Vec<String> = outliers
             .iter()
+            .take_while(|&&row| amounts.targets[row] > HOT_KELVIN)
             .take(OUTLIERS_SHOWN)
             .map(|&row| format!("{} {:.0} K", names[row], amounts.targets[row]))
             .collect();

@@ -12,7 +12,7 @@ pub fn run(study: &mut Study, design: &Design) -> Outcome {
         design.selection.selected_names(),
         design.selection.transform(design.whole.clone())?,
     );
-    let after = design.picking_after(TrainTest::new(0.2))?;
+    let after = design.picking_after()?;
     let shared = after
         .train
         .feature_names()

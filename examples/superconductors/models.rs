@@ -108,16 +108,8 @@ pub fn run(study: &mut Study, design: &Design, rounds: usize) -> Outcome {
         )
     });
     let splits = splits.collect::<Outcome<Vec<_>>>()?;
-    let picked_after = test_all(
-        &design.picking_after(TrainTest::new(0.2))?,
-        "Picked after",
-        rounds,
-    )?;
-    let no_twins = test_all(
-        &design.picking_after(TrainTest::new(0.2).grouped(design.twins()?))?,
-        "No twins",
-        rounds,
-    )?;
+    let picked_after = test_all(&design.picking_after()?, "Picked after", rounds)?;
+    let no_twins = test_all(&design.without_twins()?, "No twins", rounds)?;
 
     let mut table = TextTable::new([
         "model",
@@ -159,7 +151,7 @@ pub fn run(study: &mut Study, design: &Design, rounds: usize) -> Outcome {
         .text(format!("Test accuracy of 80/20 splits, with {rounds} rounds of AdaBoost and {BAGGED} bagged trees."))
         .table(&table)
         .note(
-            "\"Picked after\" is split 1 with the features picked on its training rows alone. \"No twins\" also keeps rows \
+            "\"Picked after\" is split 1 with the features picked on its training rows alone. \"No twins\" is a split that keeps rows \
              with identical features on one side of the split, so that no model is tested on a row that it has seen.",
         )
         .subsection("The pruned tree of split 1, on features scaled to [0, 1]")

@@ -45,23 +45,30 @@ impl Design {
         Split::new(&self.selection, train, test, seed)
     }
 
-    /// Groups of the rows that are identical on the chosen features.
-    pub fn twins(&self) -> Outcome<Groups> {
-        let chosen = self.selection.transform(&self.whole.records)?;
-        Ok(Groups::new(chosen.outer_iter().map(|row| {
-            row.iter().map(|cell| cell.to_bits()).collect::<Vec<_>>()
-        })))
-    }
-
     /// The first split, with the features picked on its training rows alone.
-    pub fn picking_after(&self, splitter: TrainTest) -> Outcome<Split> {
-        let (train, test) = splitter.seed(self.seed).split(&self.whole)?;
+    pub fn picking_after(&self) -> Outcome<Split> {
+        let (train, test) = TrainTest::new(0.2).seed(self.seed).split(&self.whole)?;
         Split::new(
             &LoadingSelection::params(FEATURES).fit(&train)?,
             train,
             test,
             self.seed,
         )
+    }
+
+    /// A split that keeps together the rows that are identical on the chosen features.
+    pub fn without_twins(&self) -> Outcome<Split> {
+        let chosen = self.selection.transform(&self.whole.records)?;
+        let twins = Groups::new(
+            chosen
+                .outer_iter()
+                .map(|row| row.iter().map(|cell| cell.to_bits()).collect::<Vec<_>>()),
+        );
+        let (train, test) = TrainTest::new(0.2)
+            .grouped(twins)
+            .seed(self.seed)
+            .split(&self.whole)?;
+        Split::new(&self.selection, train, test, self.seed)
     }
 }
 

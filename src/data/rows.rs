@@ -22,7 +22,11 @@ pub enum Missing {
 
 /// Borrowed rows whose float type has been erased.
 #[derive(Clone, Debug)]
-pub struct Rows<'a>(Cells<'a>);
+pub struct Rows<'a> {
+    cells: Cells<'a>,
+    /// The columns' names, if the rows came with any.
+    pub(super) names: &'a [String],
+}
 
 #[derive(Clone, Debug)]
 enum Cells<'a> {
@@ -33,7 +37,7 @@ enum Cells<'a> {
 /// Evaluates `$body` with `$cells` bound to the matrix, of whichever float type.
 macro_rules! with_cells {
     ($rows:expr, $cells:ident => $body:expr) => {
-        match &$rows.0 {
+        match &$rows.cells {
             Cells::Single($cells) => $body,
             Cells::Double($cells) => $body,
         }
@@ -43,11 +47,12 @@ macro_rules! with_cells {
 impl<'a> Rows<'a> {
     /// Borrows a view, without copying it.
     pub fn new<F: Float>(view: ArrayView2<'a, F>) -> Self {
-        Self(match (same_type(view), same_type(view)) {
+        let cells = match (same_type(view), same_type(view)) {
             (Some(single), _) => Cells::Single(single.into()),
             (_, Some(double)) => Cells::Double(double.into()),
             _ => Cells::Double(view.mapv(to_f64).into()),
-        })
+        };
+        Self { cells, names: &[] }
     }
 
     /// The number of rows.
@@ -67,7 +72,7 @@ impl<'a> Rows<'a> {
 
     /// The rows as `f64` in standard layout, copied only if they are not that already.
     pub fn to_standard(&self) -> CowArray<'_, f64, Ix2> {
-        match &self.0 {
+        match &self.cells {
             Cells::Double(cells) => cells.as_standard_layout(),
             Cells::Single(cells) => {
                 let mut copy = Array2::zeros(cells.dim());
@@ -105,7 +110,7 @@ impl<'a> Rows<'a> {
         buffer: &'b mut Vec<f64>,
     ) -> Result<Block<'b>> {
         let width = self.ncols();
-        let lent = match &self.0 {
+        let lent = match &self.cells {
             Cells::Double(cells) => cells.as_slice(),
             Cells::Single(_) => None,
         };
@@ -159,7 +164,10 @@ impl<'a> Rows<'a> {
 
 impl From<Array2<f64>> for Rows<'_> {
     fn from(cells: Array2<f64>) -> Self {
-        Self(Cells::Double(cells.into()))
+        Self {
+            cells: Cells::Double(cells.into()),
+            names: &[],
+        }
     }
 }
 
@@ -201,7 +209,10 @@ impl<F: Float, D: Data<Elem = F>, T> AsRows for DatasetBase<ArrayBase<D, Ix2>, T
     type Float = F;
 
     fn as_rows(&self) -> Rows<'_> {
-        self.records.as_rows()
+        Rows {
+            names: self.feature_names(),
+            ..self.records.as_rows()
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use crate::Result;
 use crate::data::{Block, Missing};
 use crate::error::check_model;
 use crate::model::{Scorer, arg_max, softmax};
+use crate::simd::{self, dispatch};
 
 /// What each member adds to a row's class totals, times its weight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,12 +113,7 @@ impl<M: Scorer, R> Seat<M, R> {
             Voting::Vote => {
                 scratch.votes.resize(block.nrows(), 0);
                 self.member.vote(block, &mut scratch.votes);
-                for (totals, &vote) in totals
-                    .chunks_exact_mut(self.member.width())
-                    .zip(&scratch.votes)
-                {
-                    totals[vote as usize] += self.weight;
-                }
+                add_votes(&scratch.votes, self.weight, totals, self.member.width());
             }
             Voting::Probability if self.weight == 1.0 => self.member.add_outputs(block, totals),
             Voting::Probability => {
@@ -133,6 +129,21 @@ impl<M: Scorer, R> Seat<M, R> {
     }
 }
 
+fn add_votes(votes: &[u32], weight: f64, totals: &mut [f64], width: usize) {
+    if width == 2 && votes.len() > 1 {
+        // Adding zeros too lets the rows go through vectors.
+        return dispatch!(simd::level(), _ => {
+            for (totals, &vote) in totals.as_chunks_mut::<2>().0.iter_mut().zip(votes) {
+                let second = if vote == 0 { 0.0 } else { weight };
+                *totals = [totals[0] + (weight - second), totals[1] + second];
+            }
+        });
+    }
+    for (totals, &vote) in totals.chunks_exact_mut(width).zip(votes) {
+        totals[vote as usize] += weight;
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Scratch {
     votes: Vec<u32>,
@@ -140,6 +151,14 @@ pub(super) struct Scratch {
 }
 
 impl Link {
+    /// Turns one row's totals, from members of this `weight` in all, into probabilities.
+    pub(super) fn apply(self, totals: &mut [f64], weight: f64) {
+        match self {
+            Self::Softmax => softmax(totals),
+            Self::Share => totals.iter_mut().for_each(|total| *total /= weight),
+        }
+    }
+
     /// The class of the largest probability, found without the exponentials.
     pub(super) fn winner(self, totals: &[f64], weight: f64) -> u32 {
         let top = arg_max(totals);
@@ -213,14 +232,10 @@ impl<M: Scorer, R: Send + Sync> Scorer for Committee<M, R> {
     }
 
     fn add_outputs(&self, block: &Block<'_>, outputs: &mut [f64]) {
-        let mut totals = self.totals(block);
-        match self.link {
-            Link::Softmax => totals.chunks_exact_mut(self.width()).for_each(softmax),
-            Link::Share => {
-                let weight = self.total_weight();
-                totals.iter_mut().for_each(|total| *total /= weight);
-            }
-        }
+        let (mut totals, weight) = (self.totals(block), self.total_weight());
+        totals
+            .chunks_exact_mut(self.width())
+            .for_each(|totals| self.link.apply(totals, weight));
         outputs
             .iter_mut()
             .zip(totals)
@@ -232,6 +247,10 @@ impl<M: Scorer, R: Send + Sync> Scorer for Committee<M, R> {
         for (vote, totals) in votes.iter_mut().zip(totals.chunks_exact(self.width())) {
             *vote = self.link.winner(totals, weight);
         }
+    }
+
+    fn costs(&self) -> &[f64] {
+        self.seats[0].member.costs()
     }
 
     fn validate(&self, n_features: usize) -> Result<()> {

@@ -1,14 +1,16 @@
 //! What boosted and bagged models have in common.
 
+use std::fmt::Display;
+
 use linfa::dataset::AsSingleTargets;
 use linfa::{DatasetBase, Float, Label};
 use ndarray::{Array1, Array2, ArrayBase, Data, Ix2};
 
 use super::committee::{Committee, Pruned, StopReason, Voting};
 use super::tally::{Tally, Trial};
-use crate::data::{AsRows, Features, Rows, TrainingSet};
+use crate::data::{AsRows, Categories, Features, Rows, TrainingSet};
 use crate::model::{Classification, Scorer, for_each_block};
-use crate::tree::{TreeModel, shares_of};
+use crate::tree::{Outline, RuleList, TreeModel, Wording, shares_of};
 use crate::{Error, Result};
 
 /// A fitted [`AdaBoost`](super::AdaBoost) or [`Bagging`](super::Bagging) of members `M`, with a
@@ -176,24 +178,10 @@ impl<L: Label, M: Scorer, R: Send + Sync> Ensemble<L, M, R> {
 
     /// Refuses members that would be fitted on other columns or classes.
     pub(super) fn check_alike(&self, features: &Features, classes: &[L]) -> Result<()> {
-        let (own, own_classes) = (&self.model.features, &self.model.classes);
-        if features.count() != own.count() {
-            return Err(Error::WidthMismatch {
-                expected: own.count(),
-                found: features.count(),
-            });
-        }
-        if let Some((own, other)) = own
-            .names()
-            .iter()
-            .zip(features.names())
-            .find(|(own, other)| own != other)
-        {
-            return Err(Error::InvalidColumn {
-                column: other.clone(),
-                problem: format!("stands where the model has {own}"),
-            });
-        }
+        self.model
+            .features
+            .check_columns(features.count(), features.names())?;
+        let own_classes = &self.model.classes;
         if classes != own_classes {
             return Err(Error::incompatible(format!(
                 "the model has the classes {own_classes:?}, not {classes:?}"
@@ -210,6 +198,36 @@ impl<L, R> Ensemble<L, TreeModel, R> {
             .scorer
             .importances(self.model.features.count())
             .into()
+    }
+}
+
+impl<L: Label + Display, R> Ensemble<L, TreeModel, R> {
+    /// Each tree in words, to print, export or draw. Level names are taken from `categories`.
+    pub fn outlines<'a>(
+        &'a self,
+        categories: &'a Categories,
+    ) -> impl ExactSizeIterator<Item = Outline> + 'a {
+        let wording = Wording::new(&self.model.features, categories, &self.model.classes);
+        self.model
+            .scorer
+            .seats
+            .iter()
+            .map(move |seat| wording.outline(&seat.member))
+    }
+}
+
+impl<L: Label + Display, R> Ensemble<L, RuleList, R> {
+    /// Each rule set as text. Level names are taken from `categories`.
+    pub fn rule_texts<'a>(
+        &'a self,
+        categories: &'a Categories,
+    ) -> impl ExactSizeIterator<Item = String> + 'a {
+        let wording = Wording::new(&self.model.features, categories, &self.model.classes);
+        self.model
+            .scorer
+            .seats
+            .iter()
+            .map(move |seat| wording.rules(&seat.member))
     }
 }
 

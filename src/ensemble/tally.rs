@@ -8,7 +8,7 @@ use super::committee::{Committee, Link, Scratch, Seat, Voting};
 use crate::Result;
 use crate::data::{Features, Rows, TrainingSet};
 use crate::error::check_length;
-use crate::model::{Scorer, for_each_block};
+use crate::model::{Scorer, decide, for_each_block};
 
 /// Labelled rows that a fitted model is judged on.
 pub(super) struct Trial<'a> {
@@ -84,6 +84,7 @@ pub(super) struct Tally {
     weight: f64,
     voting: Voting,
     link: Link,
+    costs: Vec<f64>,
 }
 
 impl Tally {
@@ -94,6 +95,7 @@ impl Tally {
             weight: 0.0,
             voting: committee.voting,
             link: committee.link,
+            costs: Vec::new(),
         }
     }
 
@@ -104,6 +106,7 @@ impl Tally {
     ) -> Result<()> {
         let voting = self.voting;
         self.weight += seat.weight;
+        seat.member.costs().clone_into(&mut self.costs);
         for_each_block(
             &seat.member,
             rows,
@@ -116,8 +119,13 @@ impl Tally {
     }
 
     pub(super) fn votes(&self) -> impl Iterator<Item = u32> {
-        self.totals
-            .chunks_exact(self.width)
-            .map(|totals| self.link.winner(totals, self.weight))
+        self.totals.chunks_exact(self.width).map(|totals| {
+            if self.costs.is_empty() {
+                return self.link.winner(totals, self.weight);
+            }
+            let mut probabilities = totals.to_vec();
+            self.link.apply(&mut probabilities, self.weight);
+            decide(&probabilities, &self.costs)
+        })
     }
 }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use linfa::{Float, Label};
 use ndarray::{Array1, Array2};
 
-use super::{Scorer, outputs, votes};
+use super::{Scorer, decide, outputs, votes};
 use crate::Result;
 use crate::data::{Features, Rows, TrainingSet, from_f64};
 
@@ -29,7 +29,15 @@ impl<L: Label, S: Scorer> Classification<L, S> {
 
     pub(crate) fn predict(&self, rows: &Rows<'_>) -> Result<Array1<L>> {
         self.features.check_width(rows)?;
-        Ok(self.labels(&votes(&self.scorer, rows)?))
+        let costs = self.scorer.costs();
+        if costs.is_empty() {
+            return Ok(self.labels(&votes(&self.scorer, rows)?));
+        }
+        let probabilities = outputs(&self.scorer, rows)?.into_raw_vec_and_offset().0;
+        let cheapest = probabilities
+            .chunks_exact(self.classes.len())
+            .map(|row| decide(row, costs));
+        Ok(self.labels(&cheapest.collect::<Vec<_>>()))
     }
 
     pub(crate) fn probabilities(&self, rows: &Rows<'_>) -> Result<Array2<f64>> {

@@ -19,5 +19,5 @@ pub use learner::{Learner, Sample, Weighting};
 pub(crate) use predictor::overwrite;
 pub use predictor::{Classifier, Predictor};
 pub use scorer::Scorer;
-pub(crate) use scorer::{arg_max, for_each_block, outputs, softmax, votes};
+pub(crate) use scorer::{arg_max, decide, for_each_block, outputs, softmax, votes};
 pub use task::{Classify, Regress, Task};

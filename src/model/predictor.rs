@@ -35,7 +35,8 @@ pub trait Classifier: Predictor {
 
     /// Each row's probabilities, with one column for each of [`classes`](Self::classes).
     ///
-    /// The predicted label has the largest of them; a tie goes to the first class.
+    /// The predicted label has the largest of them, unless the model has costs; a tie goes to the
+    /// first class.
     fn predict_proba<R: AsRows>(&self, rows: &R) -> Result<Array2<R::Float>>
     where
         Self: Sized,

@@ -36,6 +36,12 @@ pub trait Scorer: Send + Sync {
         }
     }
 
+    /// The cost of giving each true class (row) each class (column); empty if every mistake costs 1.
+    /// Outputs and votes ignore it: it is applied once, to the final probabilities.
+    fn costs(&self) -> &[f64] {
+        &[]
+    }
+
     /// Checks a loaded model, so that no use of it on rows of `n_features` columns can panic.
     fn validate(&self, n_features: usize) -> Result<()>;
 }
@@ -108,6 +114,21 @@ pub(crate) fn arg_max(scores: &[f64]) -> usize {
         }
     }
     best.0
+}
+
+/// The first class of least expected cost; see [`Scorer::costs`].
+pub(crate) fn decide(probabilities: &[f64], costs: &[f64]) -> u32 {
+    if costs.is_empty() {
+        return arg_max(probabilities) as u32;
+    }
+    let mut savings = vec![0.0; probabilities.len()];
+    for (costs, probability) in costs.chunks_exact(savings.len()).zip(probabilities) {
+        savings
+            .iter_mut()
+            .zip(costs)
+            .for_each(|(saving, cost)| *saving -= probability * cost);
+    }
+    arg_max(&savings) as u32
 }
 
 /// Turns log-probabilities, known up to a constant, into probabilities. One must be finite.

@@ -13,7 +13,8 @@ use crate::{Error, Result};
 
 /// A classification tree with exact splits.
 ///
-/// Every node takes a best split over all thresholds; a tie goes to the lower feature, then the
+/// Every node takes a best split over all thresholds; a tie goes to the lower feature (or the
+/// one drawn first), then the
 /// lower threshold. NaN is a missing value, and goes the way that each split learned.
 ///
 /// ```

@@ -70,7 +70,7 @@ impl TreeModel {
             Node::Leaf(Leaf {
                 content: Content::Pure(class),
                 ..
-            }) if verdict.is_plain() => Outcome {
+            }) if verdict.smoothing.is_empty() => Outcome {
                 vote: *class,
                 outputs: 0..0,
             },
@@ -129,14 +129,15 @@ impl TreeModel {
         &self.verdict
     }
 
-    /// The class that a leaf predicts.
+    /// The most probable class of a leaf.
     pub(super) fn vote_of(&self, leaf: usize) -> u32 {
         self.outcomes[leaf].vote
     }
 
     /// Writes the node number of each row's leaf.
     pub(super) fn find_leaves(&self, block: &Block<'_>, leaves: &mut [u32]) {
-        self.walker.find_leaves(&self.graph, block, leaves);
+        self.walker
+            .find_leaves(&self.graph, block, leaves, |leaf| leaf);
     }
 }
 
@@ -186,10 +187,13 @@ impl Scorer for TreeModel {
     }
 
     fn vote(&self, block: &Block<'_>, votes: &mut [u32]) {
-        self.find_leaves(block, votes);
-        votes
-            .iter_mut()
-            .for_each(|vote| *vote = self.vote_of(*vote as usize));
+        self.walker.find_leaves(&self.graph, block, votes, |leaf| {
+            self.vote_of(leaf as usize)
+        });
+    }
+
+    fn costs(&self) -> &[f64] {
+        &self.verdict.costs
     }
 
     fn validate(&self, n_features: usize) -> Result<()> {

@@ -22,6 +22,7 @@ pub use graph::{Content, Leaf, Node, Passing, Split, Test};
 pub use member::TreeModel;
 pub(crate) use member::shares_of;
 pub use options::{ClassWeights, Costs, Criterion, MaxFeatures, Pruning, Risk};
+pub(crate) use outline::Wording;
 pub use outline::{Entry, Outline};
 pub(crate) use params::{Settings, tree_setters};
 pub use params::{TreeParams, TreeValidParams};

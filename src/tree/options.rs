@@ -127,7 +127,15 @@ impl ClassWeights {
             Self::Given(given) => {
                 let mut factors = vec![1.0; names.len()];
                 for (class, factor) in given {
-                    factors[position(names, class)?] = *factor;
+                    match position(names, class) {
+                        Ok(position) => factors[position] = *factor,
+                        // With every class listed, one more is absent from this fold, and no typing slip.
+                        Err(_)
+                            if names
+                                .iter()
+                                .all(|name| given.iter().any(|(class, _)| class == name)) => {}
+                        Err(unknown) => return Err(unknown),
+                    }
                 }
                 Some(factors)
             }
@@ -137,10 +145,9 @@ impl ClassWeights {
 
 /// What each kind of mistake costs. One that is not listed costs 1, and a right answer nothing.
 ///
-/// A leaf predicts the class of least expected cost, and pruning weighs errors by their cost. The
-/// probabilities lean the same way, so that ensembles heed the costs too: each is the share of the
-/// cost that its class saves against the worst answer. With two classes, that is the leaf's
-/// frequency times the cost of missing the class.
+/// The model predicts the class of least expected cost, and pruning weighs errors by their cost.
+/// Probabilities are not changed. An ensemble of such trees applies the costs once, to its own
+/// probabilities. A lone, fully grown tree is certain in every leaf, so prune, limit or smooth it.
 ///
 /// ```
 /// # use linfa_classify::prelude::*;

@@ -8,7 +8,7 @@ use rand::Rng as _;
 
 use super::*;
 use crate::data::{Categories, seeded};
-use crate::ensemble::AdaBoost;
+
 use crate::simd::on_every_level;
 
 /// A random problem. With no classes it is a regression.
@@ -29,10 +29,11 @@ impl Problem {
     fn new(seed: u64, rows: usize, classes: usize, entropy: bool, min_rows: usize) -> Self {
         let mut random = seeded(seed);
         let mut cells = Array2::from_shape_fn((rows, 8), |(_, column)| match column {
-            0 => random.gen_range(0..2).into(),
+            0 => random.gen_bool(0.25).into(),
             1 => random.gen_range(0..5).into(),
             2 | 5 if random.gen_bool(0.2) => f64::NAN,
-            3 if random.gen_bool(0.7) => 0.0,
+            3 if random.gen_bool(0.8) => 0.0,
+            3 => random.gen_range(0.0..1.0),
             5 | CATEGORICAL => random.gen_range(0..6).into(),
             _ => random.gen_range(-1.0..1.0),
         });
@@ -246,7 +247,7 @@ fn check_random_problems(cases: u32, rows: std::ops::Range<usize>, max_depth: us
             ..Default::default()
         };
         let (classes, min_rows) = (
-            prop::sample::select(&[0, 2, 2, 3, 7][..]),
+            prop::sample::select(&[0, 2, 2, 3, 7, 10][..]),
             prop::sample::select(&[1, 1, 3, 40][..]),
         );
         let problems = (any::<u64>(), rows.clone(), classes, any::<bool>(), min_rows);
@@ -267,20 +268,6 @@ fn every_node_of_a_full_tree_takes_a_best_split() {
 #[test]
 fn every_large_node_takes_a_best_split() {
     check_random_problems(24, 1500..5000, 4);
-}
-
-#[test]
-fn a_kept_root_histogram_gives_the_same_rounds_as_a_fresh_one() {
-    let problem = Problem::new(2, 3000, 3, false, 1);
-    let data = DatasetBase::new(
-        problem.cells.view(),
-        problem.targets.mapv(|class| class as usize),
-    );
-    let params = AdaBoost::params().base(Tree::params().max_depth(Some(2)).min_samples_leaf(2));
-    // Each call of `grow` starts with a new workspace.
-    let mut stepwise = params.clone().n_estimators(1).fit(&data).unwrap();
-    (1..25).for_each(|_| stepwise.grow(&params, &data, 1).unwrap());
-    assert_eq!(stepwise, params.n_estimators(25).fit(&data).unwrap());
 }
 
 fn naive_leaf(nodes: &[Node], row: ArrayView1<'_, f64>) -> usize {

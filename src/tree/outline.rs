@@ -1,4 +1,4 @@
-//! Trees in words: as indented text and as Graphviz DOT.
+//! Trees and rules in words: as indented text and as Graphviz DOT.
 
 use std::fmt::{self, Display, Write};
 
@@ -6,22 +6,34 @@ use linfa::{Float, Label};
 
 use super::graph::{Content, Leaf, Node, Passing, Test};
 use super::verdict::Verdict;
-use super::{RegressionTree, Tree, TreeModel};
+use super::{Condition, RegressionTree, RuleList, Tree, TreeModel};
 use crate::data::{Categories, Features};
 
 /// Past this depth lines give their depth as a number, or the text would grow with its square.
 const MOST_INDENTS: usize = 32;
 
 /// The names that a model's numbers stand for.
-pub(super) struct Wording<'a> {
-    pub(super) features: &'a Features,
-    pub(super) categories: &'a Categories,
-    pub(super) classes: Vec<String>,
+pub(crate) struct Wording<'a> {
+    features: &'a Features,
+    categories: &'a Categories,
+    classes: Vec<String>,
 }
 
-impl Wording<'_> {
+impl<'a> Wording<'a> {
+    pub(crate) fn new(
+        features: &'a Features,
+        categories: &'a Categories,
+        classes: &[impl Display],
+    ) -> Self {
+        Self {
+            features,
+            categories,
+            classes: classes.iter().map(ToString::to_string).collect(),
+        }
+    }
+
     /// What holds for the rows that pass `test`, or for those that fail it.
-    pub(super) fn condition(&self, test: &Test, passes: bool) -> String {
+    fn condition(&self, test: &Test, passes: bool) -> String {
         let feature = test.feature as usize;
         let name = quoted(&self.features.name(feature));
         let level = |&code: &u32| {
@@ -56,7 +68,7 @@ impl Wording<'_> {
         format!("{name} {values}{or_missing}")
     }
 
-    pub(super) fn class(&self, index: u32) -> String {
+    fn class(&self, index: u32) -> String {
         self.classes
             .get(index as usize)
             .map_or_else(|| index.to_string(), |class| quoted(class))
@@ -76,7 +88,29 @@ impl Wording<'_> {
         }
     }
 
-    fn outline(&self, tree: &TreeModel) -> Outline {
+    pub(crate) fn rules(&self, list: &RuleList) -> String {
+        let mut text = String::new();
+        for (number, rule) in (1..).zip(list.rules()) {
+            let (class, covered) = (self.class(rule.class), row_count(rule.covered.rows));
+            if rule.conditions.is_empty() {
+                return text + &format!("Default: {class}\n");
+            }
+            text += &format!(
+                "Rule {number}: {class} (covers {covered}, confidence {:.3})\n",
+                rule.confidence()
+            );
+            for (index, Condition { test, passes }) in rule.conditions.iter().enumerate() {
+                text += &format!(
+                    "  {} {}\n",
+                    if index == 0 { " if" } else { "and" },
+                    self.condition(test, *passes)
+                );
+            }
+        }
+        text
+    }
+
+    pub(crate) fn outline(&self, tree: &TreeModel) -> Outline {
         let summaries = tree.graph().summaries();
         let mut conditions = vec![String::new(); summaries.len()];
         let entries = tree.graph().preorder().map(|(index, depth)| {
@@ -97,7 +131,7 @@ impl Wording<'_> {
     }
 }
 
-pub(super) fn row_count(rows: u32) -> String {
+fn row_count(rows: u32) -> String {
     format!("{rows} {}", if rows == 1 { "row" } else { "rows" })
 }
 
@@ -209,25 +243,15 @@ impl Display for Outline {
 impl<L: Label + Display> Tree<L> {
     /// The tree in words, to print, export or draw.
     pub fn outline(&self) -> Outline {
-        let classes = self.model.classes.iter().map(L::to_string).collect();
-        Wording {
-            features: self.features(),
-            categories: &self.categories,
-            classes,
-        }
-        .outline(&self.model.scorer)
+        Wording::new(self.features(), &self.categories, &self.model.classes)
+            .outline(&self.model.scorer)
     }
 }
 
 impl<F: Float> RegressionTree<F> {
     /// The tree in words, to print, export or draw.
     pub fn outline(&self) -> Outline {
-        Wording {
-            features: self.features(),
-            categories: &self.categories,
-            classes: Vec::new(),
-        }
-        .outline(&self.model.scorer)
+        Wording::new(self.features(), &self.categories, &[""; 0]).outline(&self.model.scorer)
     }
 }
 

@@ -54,7 +54,7 @@ fn rank(data: &TrainingSet<'_>, categorical: Categories) -> Result<Vec<FeatureRa
     };
     let mut ranking: Vec<_> = (0..data.features().count()).map(unrated).collect();
     for rating in rate_features(&params.settings, &params.encode(data)?, Sample::whole(data)) {
-        let entry = &mut ranking[rating.cut.feature as usize];
+        let entry = &mut ranking[rating.cut.feature.index as usize];
         (entry.gain, entry.gain_ratio) = (rating.gain.max(0.0), rating.ratio().max(0.0));
     }
     ranking.sort_by(|a, b| b.gain_ratio.total_cmp(&a.gain_ratio));

@@ -3,6 +3,7 @@
 use super::graph::{Content, Leaf};
 use crate::Result;
 use crate::error::check_model;
+use crate::model::decide;
 
 /// How a tree turns a leaf's class weights into probabilities and a vote.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,10 +22,6 @@ pub(super) struct Verdict {
 }
 
 impl Verdict {
-    pub(super) fn is_plain(&self) -> bool {
-        self.smoothing.is_empty() && self.costs.is_empty()
-    }
-
     pub(super) fn cost(&self, truth: u32, predicted: u32) -> f64 {
         let cost = self
             .costs
@@ -39,10 +36,12 @@ impl Verdict {
             return 0;
         }
         let start = outputs.len();
-        if self.is_plain() {
+        if self.smoothing.is_empty() {
             outputs.extend(leaf.class_weights());
         } else {
-            outputs.extend((0..).zip(self.adjusted(leaf)));
+            outputs.extend((0..).zip(self.smoothing.iter().copied()));
+            leaf.class_weights()
+                .for_each(|(class, weight)| outputs[start + class as usize].1 += weight);
         }
         let own = &mut outputs[start..];
         let total: f64 = own.iter().map(|output| output.1).sum();
@@ -55,9 +54,18 @@ impl Verdict {
             .0
     }
 
-    /// The class that a leaf predicts.
+    /// The class that a leaf predicts on its own: the one of least expected cost.
     pub(super) fn vote(&self, leaf: &Leaf) -> u32 {
-        self.push_outputs(leaf, &mut Vec::new())
+        let mut outputs = Vec::new();
+        let likeliest = self.push_outputs(leaf, &mut outputs);
+        if self.costs.is_empty() {
+            return likeliest;
+        }
+        let mut probabilities = vec![0.0; self.width];
+        outputs
+            .into_iter()
+            .for_each(|(class, share)| probabilities[class as usize] = share);
+        decide(&probabilities, &self.costs)
     }
 
     /// The weight of a leaf's rows that its vote gets wrong, and what those errors cost.
@@ -69,41 +77,13 @@ impl Verdict {
         })
     }
 
-    /// The mean cost of the mistakes that a leaf's vote can be.
-    pub(super) fn mean_cost(&self, leaf: &Leaf) -> f64 {
+    /// The mean cost of the mistakes that a vote can be.
+    pub(super) fn mean_cost(&self, vote: u32) -> f64 {
         if self.costs.is_empty() {
             return 1.0;
         }
-        let vote = self.vote(leaf);
         let costs = (0..self.width as u32).map(|truth| self.cost(truth, vote));
         costs.sum::<f64>() / (self.width - 1).max(1) as f64
-    }
-
-    /// Smoothed class weights or, with costs, what predicting each class saves against the worst
-    /// choice. The largest saving is the least expected cost, and with equal costs the two agree.
-    fn adjusted(&self, leaf: &Leaf) -> Vec<f64> {
-        let mut weights = self.smoothing.clone();
-        weights.resize(self.width, 0.0);
-        leaf.class_weights()
-            .for_each(|(class, weight)| weights[class as usize] += weight);
-        let mut savings = vec![0.0; self.width];
-        for (costs, &weight) in self
-            .costs
-            .chunks_exact(self.width)
-            .zip(&weights)
-            .filter(|row| *row.1 > 0.0)
-        {
-            let worst = costs.iter().copied().fold(0.0, f64::max);
-            savings
-                .iter_mut()
-                .zip(costs)
-                .for_each(|(saving, cost)| *saving += weight * (worst - cost));
-        }
-        if savings.iter().any(|&saving| saving > 0.0) {
-            savings
-        } else {
-            weights
-        }
     }
 
     pub(super) fn validate(&self) -> Result<()> {

@@ -96,8 +96,14 @@ impl Walker {
         self.steps.len() <= SMALL_TREE && !self.categorical
     }
 
-    /// Writes the node number of each row's leaf.
-    pub(super) fn find_leaves(&self, graph: &Graph, block: &Block<'_>, leaves: &mut [u32]) {
+    /// Writes the `label` of the node number of each row's leaf.
+    pub(super) fn find_leaves(
+        &self,
+        graph: &Graph,
+        block: &Block<'_>,
+        leaves: &mut [u32],
+        label: impl Fn(u32) -> u32,
+    ) {
         assert!(
             block.ncols() >= self.columns,
             "the rows are too narrow for this tree"
@@ -117,7 +123,7 @@ impl Walker {
                 *leaf = node as u32;
             }
         } else if self.is_small() {
-            dispatch!(simd::level(), simd => self.sweep(simd, block, leaves));
+            return dispatch!(simd::level(), simd => self.sweep(simd, block, leaves, &label));
         } else if self.categorical {
             self.descend(block, leaves, in_general);
         } else if block.has_missing() {
@@ -125,32 +131,46 @@ impl Walker {
         } else {
             self.descend(block, leaves, |step, _, value| value > step.threshold);
         }
+        leaves.iter_mut().for_each(|leaf| *leaf = label(*leaf));
     }
 
     /// Takes the splits in order, moving on the rows that stand at each, 16 rows at a time.
     #[inline(always)]
-    fn sweep<S: Simd>(&self, simd: S, block: &Block<'_>, leaves: &mut [u32]) {
+    fn sweep<S: Simd>(
+        &self,
+        simd: S,
+        block: &Block<'_>,
+        leaves: &mut [u32],
+        label: &impl Fn(u32) -> u32,
+    ) {
         const ROWS: usize = Block::COLUMN_PADDING;
         let (columns, _) = block.columns().as_chunks::<ROWS>();
         let groups = block.nrows().div_ceil(ROWS);
-        let mut splits = [(0, self.steps[0]); SMALL_TREE / 2];
-        let mut count = 0;
-        for (node, &step) in self
-            .steps
-            .iter()
-            .enumerate()
-            .filter(|(node, step)| step.left as usize != *node)
+        // A row's place is its node or, once that is a leaf, its label with a high bit set.
+        let place_at = |node: u32| match self.steps[node as usize].left == node {
+            true => u64::from(label(node)) | 1 << 32,
+            false => node.into(),
+        };
+        let (mut splits, mut count) = ([(0, self.steps[0], [0; 2]); SMALL_TREE / 2], 0);
+        for (node, &step) in (0..)
+            .zip(&self.steps)
+            .filter(|(node, step)| step.left != *node)
         {
-            splits[count] = (node as u64, step);
+            splits[count] = (
+                u64::from(node),
+                step,
+                [step.left, step.left + 1].map(place_at),
+            );
             count += 1;
         }
+        let root = u64x4::splat(simd, place_at(0));
         for (group, leaves) in leaves.chunks_mut(ROWS).enumerate() {
-            let mut places = [u64x4::splat(simd, 0); ROWS / 4];
-            for &(node, step) in &splits[..count] {
+            let mut places = [root; ROWS / 4];
+            for &(node, step, children) in &splits[..count] {
                 let (values, _) = columns[step.column() * groups + group].as_chunks::<4>();
                 let (left, right) = (
-                    u64x4::splat(simd, step.left.into()),
-                    u64x4::splat(simd, u64::from(step.left) + 1),
+                    u64x4::splat(simd, children[0]),
+                    u64x4::splat(simd, children[1]),
                 );
                 let missing_goes_right = block.has_missing() && step.feature >= MISSING_GOES_RIGHT;
                 for (place, values) in places.iter_mut().zip(values) {

@@ -217,6 +217,51 @@ fn progress_comes_in_order_and_can_cancel() {
 }
 
 #[test]
+fn on_noise_no_column_seems_to_matter_more_for_its_position() {
+    let noise = clouds(2000, 1, 0)
+        .records
+        .into_shape_with_order((500, 16))
+        .unwrap();
+    let data = Dataset::new(
+        &noise - &noise.mean_axis(Axis(0)).unwrap(),
+        (0..500).map(|row| row % 2).collect::<Array1<usize>>(),
+    );
+    let importances = RandomForest::params()
+        .fit(&data)
+        .unwrap()
+        .feature_importances();
+    assert!((importances.iter().take(8).sum::<f64>() - 0.5).abs() < 0.025);
+}
+
+#[test]
+fn a_forest_applies_costs_to_its_own_probabilities() {
+    let data = clouds(300, 3, 0);
+    let forest = RandomForest::params()
+        .n_estimators(21)
+        .costs(Costs::new().mistaking(0, 1, 5.0))
+        .fit(&data)
+        .unwrap();
+    let (shares, labels) = (forest.predict_proba(&data).unwrap(), forest.predict(&data));
+    let expected_costs = shares.dot(&array![[0.0, 5.0, 1.0], [1.0, 0.0, 1.0], [1.0, 1.0, 0.0]]);
+    for (costs, &label) in expected_costs.outer_iter().zip(&labels) {
+        assert!(costs.iter().all(|&cost| costs[label] <= cost + 1e-12));
+    }
+    assert_ne!(labels, data.targets);
+    assert_eq!(forest.outlines(&Categories::new()).len(), 21);
+}
+
+#[test]
+fn a_regression_forest_grows_and_merges() {
+    let data = clouds(100, 3, 0).map_targets(|&class| class as f64);
+    let params = RegressionForest::params().n_estimators(2);
+    let mut forest = params.fit(&data).unwrap();
+    forest.grow(&params, &data, 3).unwrap();
+    assert_eq!(forest, params.clone().n_estimators(5).fit(&data).unwrap());
+    forest.merge(&params.seed(1).fit(&data).unwrap()).unwrap();
+    assert_eq!(forest.members().len(), 7);
+}
+
+#[test]
 fn ensembles_nest() {
     let (train, test) = (clouds(300, 3, 0), clouds(300, 3, 1));
     let bagged = Bagging::params()

@@ -165,6 +165,35 @@ fn growing_equals_a_longer_fit_and_a_failure_loses_nothing() {
 }
 
 #[test]
+fn a_kept_root_histogram_gives_the_same_rounds_as_a_fresh_one() {
+    let data = clouds(3000, 3, 0);
+    let params = AdaBoost::params().base(Tree::params().max_depth(Some(2)).min_samples_leaf(2));
+    let mut stepwise = params.clone().n_estimators(1).fit(&data).unwrap();
+    (1..25).for_each(|_| stepwise.grow(&params, &data, 1).unwrap());
+    assert_eq!(stepwise, params.n_estimators(25).fit(&data).unwrap());
+}
+
+#[test]
+fn costs_move_the_labels_and_leave_the_rounds_alone() {
+    let (data, stump) = (clouds(300, 2, 0), Tree::params().max_depth(Some(1)));
+    let plain = AdaBoost::params().fit(&data).unwrap();
+    let wary = AdaBoost::params()
+        .base(stump.costs(Costs::new().mistaking(1, 0, 9.0)))
+        .fit(&data)
+        .unwrap();
+    let labels = plain
+        .predict_proba(&data)
+        .unwrap()
+        .column(1)
+        .mapv(|share| usize::from(share > 0.1));
+    assert_eq!(
+        (wary.alphas(), wary.predict(&data)),
+        (plain.alphas(), labels.clone())
+    );
+    assert_eq!(wary.staged_predict(&data).unwrap().last(), Some(labels));
+}
+
+#[test]
 fn early_stopping_keeps_the_best_stage() {
     let (train, validation) = (clouds(200, 3, 0), clouds(200, 3, 1));
     let params = AdaBoost::params().n_estimators(500);

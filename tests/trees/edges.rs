@@ -279,7 +279,7 @@ fn costs_and_class_weights_tip_a_mixed_leaf() {
             ill(costly.clone()),
             costly.fit(&data).unwrap().predict(&data)[0]
         ),
-        (0.625, "ill")
+        (0.25, "ill")
     );
     let misspelt = Tree::params()
         .class_weights(ClassWeights::of([("il", 2.0)]))
@@ -331,6 +331,17 @@ fn a_full_regression_tree_returns_targets_of_any_size() {
         RegressionTree::params().fit(&data).unwrap().predict(&data),
         data.targets
     );
+}
+
+#[test]
+fn named_columns_in_another_order_are_refused() {
+    let named = |names: [&str; 4]| clouds(20, 2, 0).with_feature_names(names.to_vec());
+    let tree = Tree::params().fit(&named(["a", "b", "c", "d"])).unwrap();
+    assert!(matches!(
+        tree.try_predict(&named(["a", "c", "b", "d"])),
+        Err(Error::InvalidColumn { .. })
+    ));
+    assert!(tree.try_predict(&named(["A", "b", "c", "d"])).is_ok());
 }
 
 #[test]

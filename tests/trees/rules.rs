@@ -75,6 +75,39 @@ fn rules_are_ordered_state_their_coverage_and_beat_the_tree_for_size() {
 }
 
 #[test]
+fn a_test_for_presence_does_not_replace_a_threshold() {
+    let (cells, labels): (Vec<f64>, Vec<usize>) = [
+        vec![(f64::NAN, 0); 20],
+        vec![(1.0, 1); 30],
+        vec![(9.0, 2); 50],
+    ]
+    .concat()
+    .into_iter()
+    .unzip();
+    let data = line(cells, labels);
+    assert_eq!(
+        RuleSet::params().fit(&data).unwrap().predict(&data),
+        data.targets
+    );
+}
+
+#[test]
+fn the_unit_of_the_costs_does_not_matter() {
+    let data = clouds(600, 2, 0);
+    let fit = |unit: f64| {
+        RuleSet::params()
+            .costs(
+                Costs::new()
+                    .mistaking(0, 1, 4.0 * unit)
+                    .mistaking(1, 0, unit),
+            )
+            .fit(&data)
+            .unwrap()
+    };
+    assert_eq!(fit(1.0).rules(), fit(32.0).rules());
+}
+
+#[test]
 fn a_tree_that_is_one_leaf_gives_only_the_default() {
     let model = RuleSet::params()
         .fit(&line([1.0; 5], [0, 1, 1, 1, 0]))

@@ -7,7 +7,7 @@ use ndarray::{Array1, ArrayBase, Data, Ix2};
 
 use super::{Bag, Bagging, BaggingParams, BaggingValidParams, OutOfBag};
 use crate::data::{TrainingSet, from_f64, to_f64};
-use crate::ensemble::Committee;
+use crate::ensemble::{Committee, StopReason};
 use crate::model::{Learner, Regress, Regression, Sample};
 use crate::tree::{MaxFeatures, RegressionTree, TreeModel, TreeParams};
 use crate::{Error, Result};
@@ -70,6 +70,39 @@ impl<F: Float> RegressionForest<F> {
     /// The trees, in the order of their fitting.
     pub fn members(&self) -> impl ExactSizeIterator<Item = &TreeModel> {
         self.model.scorer.seats.iter().map(|seat| &seat.member)
+    }
+
+    /// Why there are no more trees.
+    pub fn stop_reason(&self) -> StopReason {
+        self.model.scorer.stop
+    }
+
+    /// Fits `more` further trees; see [`Bagging::grow`].
+    pub fn grow(
+        &mut self,
+        params: &BaggingParams<TreeParams<Regress>, Regress>,
+        dataset: &DatasetBase<
+            ArrayBase<impl Data<Elem: Float>, Ix2>,
+            impl AsSingleTargets<Elem = F>,
+        >,
+        more: usize,
+    ) -> Result<()> {
+        let data = TrainingSet::regression(dataset)?;
+        self.model.features.check_width(data.rows())?;
+        params.0.bag(
+            &mut self.model.scorer,
+            (&data, &params.prepare(&data)?),
+            Sample::whole(&data),
+            more,
+        )
+    }
+
+    /// Adds copies of the trees of `other`; see [`Bagging::merge`].
+    pub fn merge(&mut self, other: &Self) -> Result<()> {
+        self.model
+            .features
+            .check_columns(other.features().count(), other.features().names())?;
+        self.model.scorer.merge(&other.model.scorer)
     }
 
     /// The mean of the trees' impurity importances. They sum to 1, or are all zero.

@@ -15,7 +15,7 @@ pub use forest::{RandomForest, RegressionForest};
 pub use out_of_bag::OutOfBag;
 pub use params::{BaggingParams, BaggingValidParams};
 
-use super::Ensemble;
+use super::{Committee, Ensemble};
 use crate::model::{Learner, Sample, Scorer};
 use crate::tree::{Tree, TreeModel, TreeParams};
 use crate::{Error, Result};
@@ -75,8 +75,13 @@ impl<L: Label, M: Scorer> Bagging<L, M> {
         M: Clone,
     {
         self.check_alike(&other.model.features, &other.model.classes)?;
-        let (own, other) = (&mut self.model.scorer, &other.model.scorer);
-        let draws: std::collections::HashSet<_> = own
+        self.model.scorer.merge(&other.model.scorer)
+    }
+}
+
+impl<M: Scorer + Clone> Committee<M, Bag> {
+    fn merge(&mut self, other: &Self) -> Result<()> {
+        let draws: std::collections::HashSet<_> = self
             .seats
             .iter()
             .map(|seat| seat.record.identity())
@@ -90,7 +95,7 @@ impl<L: Label, M: Scorer> Bagging<L, M> {
                 "both models drew the same samples: fit one with another `seed`",
             ));
         }
-        own.extend(other.seats.clone(), other.seats.len(), own.stop);
+        self.extend(other.seats.clone(), other.seats.len(), self.stop);
         Ok(())
     }
 }

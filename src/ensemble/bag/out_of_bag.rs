@@ -8,7 +8,7 @@ use super::draw::Urn;
 use super::{Bag, Bagging, SampleSize};
 use crate::data::TrainingSet;
 use crate::ensemble::committee::{Committee, Scratch};
-use crate::model::{Sample, Scorer, arg_max, for_each_block};
+use crate::model::{Sample, Scorer, decide, for_each_block};
 use crate::parallel::Threads;
 use crate::{Error, Result};
 
@@ -26,7 +26,8 @@ pub struct OutOfBag<T> {
 
 impl<L: Label, M: Scorer> Bagging<L, M> {
     /// The out-of-bag predictions and accuracy. `train` must be the dataset that was fitted on: the
-    /// model keeps no rows, and draws each member's sample again.
+    /// model keeps no rows, and draws each member's sample again. A model from
+    /// [`ReduceErrorPruning`](crate::ensemble::ReduceErrorPruning) was fitted on only a part, and has none.
     pub fn out_of_bag(
         &self,
         train: &DatasetBase<ArrayBase<impl Data<Elem: Float>, Ix2>, impl AsSingleTargets<Elem = L>>,
@@ -38,7 +39,7 @@ impl<L: Label, M: Scorer> Bagging<L, M> {
             .expect("the outputs are contiguous")
             .chunks_exact(outputs.ncols());
         let votes: Vec<_> = cells
-            .map(|row| (!row[0].is_nan()).then(|| arg_max(row)))
+            .map(|row| (!row[0].is_nan()).then(|| decide(row, self.model.scorer.costs()) as usize))
             .collect();
         let (mut right, mut judged) = (0.0, 0.0);
         for ((vote, &class), &weight) in votes.iter().zip(data.classes()?.0).zip(data.weights()) {
@@ -68,7 +69,7 @@ impl<M: Scorer> Committee<M, Bag> {
         for bag in self.seats.iter().map(|seat| &seat.record) {
             if bag.source != urn.fingerprint {
                 return Err(Error::incompatible(
-                    "out-of-bag results need the rows, targets and weights that every member was fitted on, in the same order",
+                    "out-of-bag results need the rows, targets and weights that every member was fitted on, in the same order, with none held out for pruning",
                 ));
             }
             urn.draws(SampleSize::Rows(bag.size), bag.replacement)?;

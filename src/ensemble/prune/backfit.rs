@@ -12,11 +12,11 @@ const MOST_REPLACEMENTS: usize = 100;
 /// One member's weighted answer for each row, without the zeros.
 struct Answers {
     starts: Vec<usize>,
-    entries: Vec<(u32, f64)>,
+    entries: Vec<(u32, f32)>,
 }
 
 impl Answers {
-    fn of(&self, row: usize) -> &[(u32, f64)] {
+    fn of(&self, row: usize) -> &[(u32, f32)] {
         &self.entries[self.starts[row]..self.starts[row + 1]]
     }
 }
@@ -56,9 +56,11 @@ pub(super) fn least_error<M: Scorer, R: Send + Sync>(
             entries: Vec::new(),
         };
         for row in dense.chunks_exact(width) {
-            answers
-                .entries
-                .extend((0..).zip(row.iter().copied()).filter(|entry| entry.1 > 0.0));
+            answers.entries.extend(
+                (0..)
+                    .zip(row.iter().map(|&amount| amount as f32))
+                    .filter(|entry| entry.1 > 0.0),
+            );
             answers.starts.push(answers.entries.len());
         }
         Ok(answers)
@@ -67,7 +69,7 @@ pub(super) fn least_error<M: Scorer, R: Send + Sync>(
     let reach = committee
         .seats
         .iter()
-        .map(|seat| seat.weight)
+        .map(|seat| f64::from(seat.weight as f32))
         .fold(0.0, f64::max);
     let mut search = Search {
         truth: &trial.truth,
@@ -104,7 +106,7 @@ impl Search<'_> {
             self.answers[member]
                 .of(row)
                 .iter()
-                .for_each(|&(class, amount)| totals[class as usize] += sign * amount);
+                .for_each(|&(class, amount)| totals[class as usize] += sign * f64::from(amount));
         }
     }
 
@@ -147,7 +149,7 @@ impl Search<'_> {
             let totals = &self.totals[row * self.width..];
             let mut winner = (leader as u32, totals[leader]);
             for &(class, amount) in self.answers[member].of(row) {
-                let total = totals[class as usize] + amount;
+                let total = totals[class as usize] + f64::from(amount);
                 if total > winner.1 || (total == winner.1 && class < winner.0) {
                     winner = (class, total);
                 }

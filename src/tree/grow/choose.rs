@@ -7,7 +7,7 @@ use super::grower::{Bud, Grower};
 use crate::data::random_below;
 use crate::tree::Criterion;
 use crate::tree::split::{
-    Best, Cut, Impurity, Item, Rating, Responses, Splitter, Statistic, best_by_ratio,
+    Best, Cut, Feature, Impurity, Item, Rating, Responses, Splitter, Statistic, best_by_ratio,
 };
 
 /// The buffers of one thread's nodes.
@@ -92,7 +92,7 @@ impl Grower<'_> {
         }?;
         let gain = (cut.gain * node.gain_unit() / self.total_weight).min(f64::MAX);
         let mut subset = Vec::new();
-        if self.data.categorical[cut.feature as usize] {
+        if self.data.categorical[cut.feature.index as usize] {
             self.examine(
                 cut.feature,
                 node,
@@ -137,7 +137,13 @@ impl Grower<'_> {
                 node.measure(bud.items, &self.data.responses);
                 bud.candidates.retain(|&feature| {
                     !categorical(feature)
-                        || self.examine(feature, node, bud.items, splitter, findings)
+                        || self.examine(
+                            Feature::in_order(feature),
+                            node,
+                            bud.items,
+                            splitter,
+                            findings,
+                        )
                 });
             }
             return;
@@ -145,13 +151,22 @@ impl Grower<'_> {
 
         node.measure(bud.items, &self.data.responses);
         let (node, items, candidates) = (&*node, &*bud.items, &mut bud.candidates);
-        if self.features_per_split < candidates.len() {
+        if self.features_per_split < self.data.columns.len() {
             let mut random = SplitMix64::seed_from_u64(bud.seed);
             let mut tried = 0;
             while tried < self.features_per_split.min(candidates.len()) {
                 let drawn = tried + random_below(random.next_u64(), candidates.len() - tried);
                 candidates.swap(tried, drawn);
-                if self.examine(candidates[tried], node, items, splitter, findings) {
+                if self.examine(
+                    Feature {
+                        index: candidates[tried],
+                        turn: tried as u32,
+                    },
+                    node,
+                    items,
+                    splitter,
+                    findings,
+                ) {
                     tried += 1;
                 } else {
                     candidates.swap_remove(tried);
@@ -166,7 +181,13 @@ impl Grower<'_> {
             let parts = self.threads.map(candidates.iter(), |&feature| {
                 let mut part = Findings::default();
                 let examine = |own: &mut NodeScratch| {
-                    self.examine(feature, node, items, &mut own.splitter, &mut part)
+                    self.examine(
+                        Feature::in_order(feature),
+                        node,
+                        items,
+                        &mut own.splitter,
+                        &mut part,
+                    )
                 };
                 (self.pools.nodes.lend(examine), part)
             });
@@ -178,8 +199,8 @@ impl Grower<'_> {
             candidates.retain(|_| parts.next().is_some_and(|(varies, _)| *varies));
         } else {
             candidates.retain(|&feature| {
-                findings.best.rules_out(feature)
-                    || self.examine(feature, node, items, splitter, findings)
+                findings.best.rules_out(Feature::in_order(feature))
+                    || self.examine(Feature::in_order(feature), node, items, splitter, findings)
             });
         }
     }
@@ -188,14 +209,18 @@ impl Grower<'_> {
     #[inline]
     fn examine(
         &self,
-        feature: u32,
+        feature: Feature,
         node: &Statistic,
         items: &[Item],
         splitter: &mut Splitter,
         findings: &mut Findings,
     ) -> bool {
-        let categorical = self.data.categorical[feature as usize];
-        let column = (feature, &self.data.columns[feature as usize], categorical);
+        let categorical = self.data.categorical[feature.index as usize];
+        let column = (
+            feature,
+            &self.data.columns[feature.index as usize],
+            categorical,
+        );
         if self.settings.criterion != Criterion::GainRatio {
             return splitter.search(node, items, column, &mut findings.best);
         }

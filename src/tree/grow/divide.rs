@@ -23,7 +23,7 @@ impl Grower<'_> {
             mut marked,
         } = bud;
         let (cut, spare) = (choice.cut, &mut scratch.spare_items);
-        let column = &self.data.columns[cut.feature as usize];
+        let column = &self.data.columns[cut.feature.index as usize];
         let rows = marked.as_mut().map(|marked| &mut marked.rows);
         let (test, left_count, left_rows) = if choice.subset.is_empty() {
             let lowered = u32::from(column.has_missing() && cut.missing == MissingGo::Right);
@@ -149,7 +149,7 @@ fn threshold_test(column: &RankedColumn, cut: Cut, lowered: u32, neighbours: Nei
     let missing_passes =
         cut.missing == MissingGo::Left || (!neighbours.missing_went_right && cut.left_share > 0.5);
     Test {
-        feature: cut.feature,
+        feature: cut.feature.index,
         passing: Passing::AtMost(threshold),
         missing_passes,
         saw_missing: column.has_missing(),
@@ -163,7 +163,7 @@ fn subset_test(column: &RankedColumn, cut: Cut, subset: &[u32]) -> Test {
         .map(|value| value as u32)
         .collect();
     Test {
-        feature: cut.feature,
+        feature: cut.feature.index,
         passing: Passing::Among(levels),
         missing_passes: values().any(f64::is_nan),
         saw_missing: column.has_missing(),

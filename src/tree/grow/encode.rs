@@ -105,11 +105,10 @@ impl Encoded {
         let histograms_pay = matches!(responses, Responses::Classes { .. })
             && settings.criterion != Criterion::GainRatio
             && settings.max_features.of(features) == features
-            && rows >= large_node;
+            && rows >= large_node
+            && Buckets::most_in(&columns) * width <= MOST_HISTOGRAM_SUMS;
         let numeric = (0..features as u32).filter(|&feature| !categorical[feature as usize]);
-        let buckets = histograms_pay
-            .then(|| Buckets::new(&columns, numeric, rows))
-            .filter(|buckets| buckets.total() * width <= MOST_HISTOGRAM_SUMS);
+        let buckets = histograms_pay.then(|| Buckets::new(&columns, numeric, rows));
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         Ok(Self {
             id,

@@ -259,8 +259,10 @@ impl Grower<'_> {
                 } else {
                     None
                 };
-                // Gains are not negative, so their bits sort as they do. Ties survive in `f32`.
-                let priority = choice.as_ref().map(|choice| (choice.gain as f32).to_bits());
+                // Gains are not negative, so their bits sort as they do. Rounding keeps ties.
+                let priority = choice
+                    .as_ref()
+                    .map(|choice| (choice.gain.to_bits() + (1 << 27)) >> 28);
                 waiting.insert((priority, std::cmp::Reverse(index)), (bud, choice));
             }
             let Some(((_, index), (bud, choice))) = waiting.pop_last() else {

@@ -2,7 +2,7 @@
 
 use statrs::function::erf::erfc_inv;
 
-use crate::tree::graph::{Graph, Leaf, Node};
+use crate::tree::graph::{Graph, Node};
 use crate::tree::verdict::Verdict;
 
 /// A one-sided upper confidence limit on a binomial count.
@@ -43,7 +43,13 @@ impl Pessimism {
         let summaries = graph.summaries();
         let mut feared: Vec<f64> = summaries
             .iter()
-            .map(|leaf| self.feared_cost(leaf, verdict))
+            .map(|leaf| {
+                self.feared_cost(
+                    leaf.weight,
+                    verdict.errors(leaf),
+                    verdict.mean_cost(verdict.vote(leaf)),
+                )
+            })
             .collect();
         let mut collapses = vec![true; feared.len()];
         for (index, node) in graph.0.iter().enumerate().rev() {
@@ -57,10 +63,14 @@ impl Pessimism {
         graph.pruned(&summaries, |index| collapses[index])
     }
 
-    /// The errors that were seen cost what they cost; the others cost the mean for the leaf's vote.
-    fn feared_cost(self, leaf: &Leaf, verdict: &Verdict) -> f64 {
-        let (errors, cost) = verdict.errors(leaf);
-        cost + (self.feared_errors(leaf.weight, errors) - errors) * verdict.mean_cost(leaf)
+    /// The errors that were seen cost what they cost, and the others that are feared `mean_cost` each.
+    pub(in crate::tree) fn feared_cost(
+        self,
+        cases: f64,
+        (errors, cost): (f64, f64),
+        mean_cost: f64,
+    ) -> f64 {
+        cost + (self.feared_errors(cases, errors) - errors) * mean_cost
     }
 }
 

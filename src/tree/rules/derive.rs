@@ -23,10 +23,12 @@ struct Clause<'a> {
 }
 
 impl Clause<'_> {
-    /// Whether it follows from `later`, which lies below it on a path and so is the tighter bound.
+    /// Whether it follows from `later`, which lies below it on a path and so is the tighter bound,
+    /// unless it asks only whether the value is present.
     fn follows_from(&self, later: &Self) -> bool {
         let admits_missing = |clause: &Self| clause.test.missing_passes == clause.passes;
         matches!(self.test.passing, Passing::AtMost(_))
+            && later.test.passing != Passing::AtMost(f64::MAX)
             && (self.test.feature, self.passes) == (later.test.feature, later.passes)
             && (admits_missing(self) || !admits_missing(later))
     }
@@ -76,7 +78,7 @@ pub(super) fn rules_of(
     let (mut candidates, mut seen) = (Vec::new(), HashSet::new());
     while let Some((index, path)) = stack.pop() {
         match &tree.nodes()[index] {
-            Node::Leaf(_) => paths.push((tree.vote_of(index), path)),
+            Node::Leaf(leaf) => paths.push((tree.verdict().vote(leaf), path)),
             Node::Split(split) => {
                 let mut failing = evidence.sampled.clone();
                 let passing = data.split_off_passing(&mut failing, &split.test);
@@ -118,17 +120,24 @@ impl Evidence<'_> {
     /// Drops the condition that is least missed, until each one left lowers the feared error rate.
     /// Gives nothing for a tree that is one leaf.
     fn simplify(&self, class: u32, mut path: Vec<Clause<'_>>) -> Option<Candidate> {
-        let feared_rate = |(cases, errors): (f64, f64)| {
-            self.pessimism.feared_errors(cases, errors.min(cases)) / cases
+        let mean_cost = self.verdict.mean_cost(class);
+        let feared_rate = |[cases, errors, cost]: [f64; 3]| {
+            self.pessimism.feared_cost(cases, (errors, cost), mean_cost) / cases
+        };
+        let add = |[cases, errors, cost]: &mut [f64; 3], row: usize| {
+            *cases += self.weights[row];
+            *errors += if self.classes[row] == class {
+                0.0
+            } else {
+                self.weights[row]
+            };
+            *cost += self.cost(row, class);
         };
         loop {
             let (covered, near_misses) = self
                 .sampled
                 .failing_none_or_one(path.iter().map(|clause| &*clause.rows));
-            let add = |sums: &mut (f64, f64), row: usize| {
-                *sums = (sums.0 + self.weights[row], sums.1 + self.cost(row, class))
-            };
-            let mut own = (0.0, 0.0);
+            let mut own = [0.0; 3];
             covered.for_each(|row| add(&mut own, row));
             let without = path.iter().map(|clause| {
                 let mut sums = own;

@@ -99,11 +99,8 @@ impl Scorer for RuleList {
         }
     }
 
-    fn vote(&self, block: &Block<'_>, votes: &mut [u32]) {
-        votes
-            .iter_mut()
-            .zip(block.rows())
-            .for_each(|(vote, row)| *vote = self.first_match(row).class);
+    fn costs(&self) -> &[f64] {
+        &self.verdict.costs
     }
 
     fn validate(&self, n_features: usize) -> Result<()> {

@@ -13,7 +13,7 @@ use ndarray::{ArrayBase, Data, Ix2};
 pub use list::{Condition, Rule, RuleList};
 
 use super::grow::{Encoded, Workspace};
-use super::outline::{Wording, row_count};
+use super::outline::Wording;
 use super::{Pruning, Settings, Tree, TreeParams, tree_setters};
 use crate::data::{Categories, TrainingSet};
 use crate::model::{Classification, Learner, Sample};
@@ -76,33 +76,8 @@ impl<L: Label> RuleSet<L> {
 
 impl<L: Label + Display> Display for RuleSet<L> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let classes = self.model.classes.iter().map(L::to_string).collect();
-        let wording = Wording {
-            features: self.features(),
-            categories: &self.categories,
-            classes,
-        };
-        for (number, rule) in (1..).zip(self.rules()) {
-            let class = wording.class(rule.class);
-            if rule.conditions.is_empty() {
-                return writeln!(out, "Default: {class}");
-            }
-            writeln!(
-                out,
-                "Rule {number}: {class} (covers {}, confidence {:.3})",
-                row_count(rule.covered.rows),
-                rule.confidence()
-            )?;
-            for (index, Condition { test, passes }) in rule.conditions.iter().enumerate() {
-                writeln!(
-                    out,
-                    "  {} {}",
-                    if index == 0 { " if" } else { "and" },
-                    wording.condition(test, *passes)
-                )?;
-            }
-        }
-        Ok(())
+        let wording = Wording::new(self.features(), &self.categories, &self.model.classes);
+        out.write_str(&wording.rules(&self.model.scorer))
     }
 }
 

@@ -87,9 +87,12 @@ impl Buckets {
         Self { panels }
     }
 
-    /// The number of buckets in all columns.
-    pub(crate) fn total(&self) -> usize {
-        self.panels.iter().map(|panel| panel.buckets).sum()
+    /// The most buckets that these columns can have in all.
+    pub(crate) fn most_in(columns: &[RankedColumn]) -> usize {
+        columns
+            .iter()
+            .map(|column| column.values.len().min(BUCKETS))
+            .sum()
     }
 }
 

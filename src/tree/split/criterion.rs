@@ -128,6 +128,21 @@ impl<'a, const ENTROPY: bool> ManyLanes<'a, ENTROPY> {
         Side { weight, purity }
     }
 
+    /// The numerator and the denominator in the slope of a class; see `bound`.
+    #[inline(always)]
+    fn slope<S: Simd>(
+        side: &Side<S>,
+        sum: f64x4<S>,
+        own: f64x4<S>,
+        inside: f64x4<S>,
+    ) -> (f64x4<S>, f64x4<S>) {
+        if ENTROPY {
+            return (sum + own, side.weight + own);
+        }
+        let rise = sum + sum + own - side.purity;
+        (rise, side.weight + rise.simd_gt(0.0).select(own, inside))
+    }
+
     /// What lies left of `first`, and right of `second`.
     #[inline(always)]
     fn sides<S: Simd>(self, first: Cuts<'_, S>, second: Cuts<'_, S>) -> [Side<S>; 2] {
@@ -161,29 +176,29 @@ impl<S: Simd, const ENTROPY: bool> Criterion<S> for ManyLanes<'_, ENTROPY> {
             .select(gain.max(0.0), cuts.splat(f64::NAN))
     }
 
-    /// Starts from the two sides without the slot. By convexity, a unit of class `k` raises a
-    /// side's purity by no more than the mean slope of giving it the slot's whole weight as class
-    /// `k`; each class then goes to the side where that is steeper. This is linear in the lanes.
+    /// Starts from the two sides without the slot, and bounds what a unit of each class can add to a
+    /// side's purity, however much of the slot goes with it. Each class then goes to the side where
+    /// that slope is steeper. This is linear in the lanes, where the corners are exponential.
+    ///
+    /// For a side with sums `x`, weight `w` and purity `g`, and a slot with sums `d` and weight `D`,
+    /// the slope of class `k` is at most `ln((x_k + d_k) / (w + d_k))` for entropy. For Gini it is at
+    /// most `2x_k + d_k - g` over `w + d_k`, or over `w + D` if that numerator is negative.
     #[inline(always)]
     fn bound(self, before: Cuts<'_, S>, after: Cuts<'_, S>) -> f64x4<S> {
         let [left, right] = self.sides(before, after);
         let inside = before.splat(self.node.weight) - left.weight - right.weight;
-        let shrink = [
-            (left.weight + inside).recip(),
-            (right.weight + inside).recip(),
-        ];
         let mut purity = left.purity + right.purity;
         for (lane, &total) in self.node.totals.iter().enumerate() {
             let (start, end) = (before.left(lane), after.left(lane));
-            let rest = before.splat(total) - end;
-            let slope = if ENTROPY {
-                // The slope at the far end, which is no less than the mean and needs one logarithm.
-                ln(((start + inside) * shrink[0]).max((rest + inside) * shrink[1]))
-            } else {
-                let to_left = (start + start + inside - left.purity) * shrink[0];
-                to_left.max((rest + rest + inside - right.purity) * shrink[1])
-            };
-            purity += (end - start) * slope;
+            let (own, rest) = (end - start, before.splat(total) - end);
+            let (to_left, to_right) = (
+                Self::slope(&left, start, own, inside),
+                Self::slope(&right, rest, own, inside),
+            );
+            let left_is_steeper = (to_left.0 * to_right.1).simd_gt(to_right.0 * to_left.1);
+            let slope = left_is_steeper.select(to_left.0, to_right.0)
+                / left_is_steeper.select(to_left.1, to_right.1).max(1.0);
+            purity += own * if ENTROPY { ln(slope) } else { slope };
         }
         // Covers the rounding of purities, which are as large as the node's weight.
         let slack = self.node.weight * 2f64.powi(-44);

@@ -43,5 +43,6 @@ pub(crate) fn best_by_ratio(ratings: &[Rating]) -> Option<Cut> {
     let eligible = || useful().filter(|rating| rating.gain >= NEARLY * average);
     let top = eligible().map(Rating::ratio).fold(0.0, f64::max);
     let tied = eligible().filter(|rating| rating.ratio() >= NEARLY * top);
-    tied.map(|rating| rating.cut).min_by_key(|cut| cut.feature)
+    tied.map(|rating| rating.cut)
+        .min_by_key(|cut| cut.feature.turn)
 }

@@ -5,7 +5,7 @@
 use super::buckets::{Buckets, Field, PANEL_BYTES, Panel};
 use super::scan::{Scan, Table, reaches};
 use super::statistic::{Item, Statistic, class_runs};
-use super::{Best, Cut, Marks, MissingGo, Splitter};
+use super::{Best, Cut, Feature, Marks, MissingGo, Splitter};
 use crate::data::RankedColumn;
 use crate::parallel::{Pool, Threads};
 use crate::simd::{self, dispatch};
@@ -155,8 +155,8 @@ impl HistogramSearch<'_> {
     ) -> (Best, Vec<Opening<'b>>) {
         let (mut best, mut openings) = (Best::default(), Vec::new());
         for field in panel.fields() {
-            let (feature, stride) = (field.feature, panel.buckets);
-            let has_missing = self.columns[feature as usize].has_missing();
+            let (feature, stride) = (Feature::in_order(field.feature), panel.buckets);
+            let has_missing = self.columns[feature.index as usize].has_missing();
             let any_missing = has_missing
                 && sums[field.offset..]
                     .iter()
@@ -259,7 +259,7 @@ impl HistogramSearch<'_> {
                         .sum::<u64>()
                 }));
                 let feature = (
-                    field.feature,
+                    Feature::in_order(field.feature),
                     &self.columns[field.feature as usize],
                     missing,
                 );

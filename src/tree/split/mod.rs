@@ -10,6 +10,7 @@ mod criterion;
 mod gain_ratio;
 mod histogram;
 mod marks;
+mod rank_list;
 mod scan;
 mod statistic;
 mod subset;
@@ -29,12 +30,27 @@ pub(crate) enum MissingGo {
     Left,
 }
 
+/// A column, as one node tries it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Feature {
+    pub(super) index: u32,
+    /// Ties go to the lower turn. That is the index, unless features are drawn: then the order of the
+    /// draw decides, or the first columns would win most small nodes and seem to matter more.
+    pub(super) turn: u32,
+}
+
+impl Feature {
+    pub(super) fn in_order(index: u32) -> Self {
+        Self { index, turn: index }
+    }
+}
+
 /// A candidate split.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cut {
     /// The share of the node's impurity that it removes, rounded so that equal gains compare equal.
     pub(super) gain: f64,
-    pub(super) feature: u32,
+    pub(super) feature: Feature,
     pub(super) missing: MissingGo,
     /// Ranks up to this one go left. A categorical cut is found again when it is applied.
     pub(super) rank: u32,
@@ -55,7 +71,7 @@ impl Best {
 
     #[inline(always)]
     pub(super) fn offer(&mut self, cut: Cut) {
-        let place = |cut: &Cut| (cut.feature, cut.missing, cut.rank);
+        let place = |cut: &Cut| (cut.feature.turn, cut.missing, cut.rank);
         let wins = self.0.is_none_or(|best| {
             cut.gain > best.gain || (cut.gain == best.gain && place(&cut) < place(&best))
         });
@@ -64,11 +80,11 @@ impl Best {
         }
     }
 
-    /// Whether no cut on `feature` can win, because a lower feature leaves no impurity.
+    /// Whether no cut on `feature` can win, because an earlier one leaves no impurity.
     #[inline(always)]
-    pub(super) fn rules_out(&self, feature: u32) -> bool {
+    pub(super) fn rules_out(&self, feature: Feature) -> bool {
         self.0
-            .is_some_and(|best| best.gain >= 1.0 && best.feature < feature)
+            .is_some_and(|best| best.gain >= 1.0 && best.feature.turn < feature.turn)
     }
 }
 

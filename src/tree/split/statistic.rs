@@ -8,7 +8,7 @@
 pub(crate) struct Item {
     pub(crate) row: u32,
     /// The lane of the row's class or, in regression, its target's place in the node's range, in
-    /// units of 2^-32.
+    /// units of 2^-31.
     pub(crate) response: u32,
     /// A whole number. A tree's weights sum to less than 2^53, so every sum is exact, as an integer
     /// or as a float, in any order.
@@ -141,10 +141,10 @@ impl Statistic {
                 (low.min(value), high.max(value))
             });
         // A power of two keeps whole-numbered targets exact.
-        let span = f64::from_bits((((high - low).to_bits() >> 52).min(2045) + 1) << 52);
+        let span = f64::from_bits((high - low).to_bits().div_ceil(1 << 52).clamp(1, 2046) << 52);
         let mut totals = [0, 0];
         for item in items {
-            item.response = ((half(item) - low) / span * 2f64.powi(32)) as u32;
+            item.response = ((half(item) - low) / span * 2f64.powi(31)) as u32;
             let upper = upper_part(item);
             totals = [totals[0] + item.weight - upper, totals[1] + upper];
         }
@@ -190,43 +190,53 @@ impl Statistic {
         table.clear();
         table.resize(self.lanes() * width, 0);
         let table = table.as_mut_slice();
-        let slots = || keys.iter().map(|&key| slot_of(key) as usize).zip(items);
+        let slot = |key| slot_of(key) as usize;
         if self.span.is_none() {
-            let mut add = |key: u32, item: &Item| {
-                table[item.response as usize * width + slot_of(key) as usize] += item.weight
-            };
-            // Neighbouring rows often share a slot, and would each wait for the last one's sum.
-            let quarter = if items.len() < 64 { 0 } else { items.len() / 4 };
-            let [a, b, c, d] = [0, 1, 2, 3].map(|part| {
-                keys[part * quarter..][..quarter]
-                    .iter()
-                    .zip(&items[part * quarter..][..quarter])
+            interleaved(keys, items, |key, item| {
+                table[item.response as usize * width + slot(key)] += item.weight
             });
-            for (((a, b), c), d) in a.zip(b).zip(c).zip(d) {
-                [a, b, c, d]
-                    .into_iter()
-                    .for_each(|(&key, item)| add(key, item));
-            }
-            keys[4 * quarter..]
-                .iter()
-                .zip(&items[4 * quarter..])
-                .for_each(|(&key, item)| add(key, item));
         } else {
-            for (slot, item) in slots() {
+            interleaved(keys, items, |key, item| {
                 let upper = upper_part(item);
-                table[slot] += item.weight - upper;
-                table[width + slot] += upper;
-            }
+                table[slot(key)] += item.weight - upper;
+                table[width + slot(key)] += upper;
+            });
         }
         if self.counts_rows() {
             let counts = &mut table[self.totals.len() * width..];
-            slots().for_each(|(slot, _)| counts[slot] += 1);
+            interleaved(keys, items, |key, _| counts[slot(key)] += 1);
         }
+    }
+
+    /// The node's sum in each lane of a table.
+    pub(super) fn lane_totals(&self) -> impl Iterator<Item = u64> {
+        let rows = self.counts_rows().then_some(self.rows as u64);
+        self.totals.iter().map(|&total| total as u64).chain(rows)
+    }
+}
+
+/// Visits four stretches of the items in turn. Neighbouring rows often share a slot, and in plain
+/// order each would wait for the last one's sum.
+#[inline(always)]
+fn interleaved(keys: &[u32], items: &[Item], mut visit: impl FnMut(u32, &Item)) {
+    let quarter = if items.len() < 64 { 0 } else { items.len() / 4 };
+    let part = |index: usize| {
+        keys[index * quarter..][..quarter]
+            .iter()
+            .zip(&items[index * quarter..][..quarter])
+    };
+    for (((a, b), c), d) in part(0).zip(part(1)).zip(part(2)).zip(part(3)) {
+        for (&key, item) in [a, b, c, d] {
+            visit(key, item);
+        }
+    }
+    for (&key, item) in keys[4 * quarter..].iter().zip(&items[4 * quarter..]) {
+        visit(key, item);
     }
 }
 
 /// The part of a regression row's weight that goes to the second lane.
 #[inline(always)]
 fn upper_part(item: &Item) -> u64 {
-    ((u128::from(item.weight) * u128::from(item.response)) >> 32) as u64
+    ((u128::from(item.weight) * u128::from(item.response)) >> 31) as u64
 }

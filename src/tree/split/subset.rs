@@ -2,7 +2,7 @@
 
 use super::scan::{Scan, Table};
 use super::statistic::{Item, Statistic};
-use super::{Best, Cut, MissingGo};
+use super::{Best, Cut, Feature, MissingGo};
 
 /// Up to this many levels in a node, every subset is tried.
 const FEW_LEVELS: usize = 8;
@@ -34,7 +34,7 @@ impl SubsetSearch {
         items: &[Item],
         ranks: &[u32],
         top_rank: u32,
-        feature: u32,
+        feature: Feature,
         best: &mut Best,
     ) {
         self.tabulate(node, items, ranks, top_rank);

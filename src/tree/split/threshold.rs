@@ -1,13 +1,13 @@
 //! The best threshold on one feature, from a node's own rows.
 
-use fearless_simd::i32x8;
 use fearless_simd::prelude::*;
 
+use super::rank_list::{RankList, Selection};
 use super::scan::{Scan, Table};
 use super::statistic::{Item, Statistic};
 use super::subset::SubsetSearch;
-use super::{Best, Cut, MissingGo};
-use crate::data::{Rank, RankedColumn, with_ranks};
+use super::{Best, Cut, Feature, MissingGo};
+use crate::data::RankedColumn;
 use crate::simd::{self, dispatch};
 
 /// Up to this many rows are put in order by comparing all pairs, which has no branches.
@@ -15,68 +15,7 @@ const FEW_ROWS: usize = 40;
 const MOST_SLOTS: usize = 256;
 /// Each refinement takes at most this fraction of the slots, so ranks run out within `DEPTHS`.
 const NARROWING: usize = 8;
-const DEPTHS: usize = 16;
-
-/// The ranks of some rows, padded to whole vectors with copies of the first.
-#[derive(Debug, Default)]
-pub(super) struct RankList {
-    padded: Vec<u32>,
-    len: usize,
-}
-
-impl RankList {
-    /// Makes room for `len` ranks, which the caller writes.
-    #[inline(always)]
-    fn reset(&mut self, len: usize) -> &mut [u32] {
-        if self.padded.len() < len + 8 {
-            self.padded.resize(len + 8, 0);
-        }
-        self.len = len;
-        &mut self.padded[..len]
-    }
-
-    #[inline(always)]
-    fn gather(&mut self, column: &RankedColumn, items: &[Item]) {
-        let list = self.reset(items.len()).iter_mut().zip(items);
-        with_ranks!(column, ranks => {
-            let ranks = ranks.as_slice();
-            list.for_each(|(rank, item)| *rank = ranks[item.row as usize].widen());
-        });
-    }
-
-    #[inline(always)]
-    pub(super) fn ranks(&self) -> &[u32] {
-        &self.padded[..self.len]
-    }
-
-    /// Ranks are under 2^31, and signed comparisons are the cheap ones.
-    #[inline(always)]
-    fn vectors<S: Simd>(&self, simd: S) -> impl Iterator<Item = i32x8<S>> {
-        let (vectors, _) = self.padded[..self.len.next_multiple_of(8)].as_chunks::<8>();
-        vectors.iter().map(
-            #[inline(always)]
-            move |ranks| fearless_simd::u32x8::from_slice(simd, ranks).bitcast(),
-        )
-    }
-
-    /// Pads the list, which is not empty, and gives its least and greatest rank.
-    #[inline(always)]
-    fn extent<S: Simd>(&mut self, simd: S) -> (u32, u32) {
-        let first = self.padded[0];
-        self.padded[self.len..][..8].fill(first);
-        let [mut low, mut high] = [i32x8::splat(simd, first as i32); 2];
-        for ranks in self.vectors(simd) {
-            (low, high) = (low.min(ranks), high.max(ranks));
-        }
-        (low.reduce_min() as u32, high.reduce_max() as u32)
-    }
-
-    fn replace(&mut self, from: u32, to: u32) {
-        for rank in &mut self.padded[..self.len] {
-            *rank = if *rank == from { to } else { *rank };
-        }
-    }
-}
+const DEPTHS: usize = 17;
 
 /// The buffers of one depth of refinement.
 #[derive(Debug, Default)]
@@ -84,8 +23,7 @@ struct Depth {
     table: Vec<u64>,
     scan: Scan,
     /// The rows of the slots being refined, and the lane sums to their left.
-    items: Vec<Item>,
-    ranks: RankList,
+    selection: Selection,
     base: Vec<u64>,
 }
 
@@ -93,7 +31,7 @@ struct Depth {
 #[derive(Clone, Copy)]
 struct Stretch<'a> {
     node: &'a Statistic,
-    feature: u32,
+    feature: Feature,
     missing: MissingGo,
     items: &'a [Item],
     ranks: &'a RankList,
@@ -116,34 +54,34 @@ impl Splitter {
         &mut self,
         node: &Statistic,
         items: &[Item],
-        (feature, column, categorical): (u32, &RankedColumn, bool),
+        (feature, column, categorical): (Feature, &RankedColumn, bool),
         best: &mut Best,
     ) -> bool {
         dispatch!(simd::level(), simd => {
-            self.ranks.gather(column, items);
-            let (low, high) = self.ranks.extent(simd);
-            if low == high || best.rules_out(feature) {
-                return low != high;
-            }
-            if categorical {
-                self.subsets.search(node, items, self.ranks.ranks(), high, feature, best);
-            } else if low == 0 && column.has_missing() {
-                // Missing rows take the rank just below the others, then the one just above.
-                let below = self.ranks.ranks().iter().fold(high, |low, rank| low.min(rank.wrapping_sub(1)));
-                for (missing, from, to) in [(MissingGo::Left, 0, below), (MissingGo::Right, below, high + 1)] {
-                    self.ranks.replace(from, to);
-                    let extent = self.ranks.extent(simd);
-                    let (ranks, base) = (&self.ranks, &[][..]);
-                    let stretch = Stretch { node, feature, missing, items, ranks, extent, base };
-                    search(simd, stretch, &mut self.depths, best);
-                }
-            } else {
-                let (missing, extent, ranks, base) = (MissingGo::Right, (low, high), &self.ranks, &[][..]);
-                let stretch = Stretch { node, feature, missing, items, ranks, extent, base };
-                search(simd, stretch, &mut self.depths, best);
-            }
-            true
-        })
+                    self.ranks.gather(column, items);
+                    let (low, high) = self.ranks.extent(simd);
+                    if low == high || best.rules_out(feature) {
+                        return low != high;
+                    }
+                    if categorical {
+                        self.subsets.search(node, items, self.ranks.ranks(), high, feature, best);
+                    return true;
+                    }
+
+                    if low > 0 || !column.has_missing() {
+                        let (missing, ranks, extent) = (MissingGo::Right, &self.ranks, (low, high));
+        search_node(simd, Stretch { node, feature, missing, items, ranks, extent, base: &[] }, &mut self.depths, best);
+                        return true;
+                    }
+                    // Missing rows take the rank just below the others, then the one just above.
+                    let below = self.ranks.ranks().iter().fold(high, |low, rank| low.min(rank.wrapping_sub(1)));
+                    for (missing, from, to) in [(MissingGo::Left, 0, below), (MissingGo::Right, below, high + 1)] {
+                        self.ranks.replace(from, to);
+                        let (extent, ranks) = (self.ranks.extent(simd), &self.ranks);
+                        search(simd, Stretch { node, feature, missing, items, ranks, extent, base: &[] }, &mut self.depths, best);
+                    }
+                    true
+                })
     }
 
     /// Offers `best` the best cut among `items`, which have `base` to their left and no rank missing.
@@ -151,7 +89,7 @@ impl Splitter {
         &mut self,
         node: &Statistic,
         items: &[Item],
-        (feature, column, missing): (u32, &RankedColumn, MissingGo),
+        (feature, column, missing): (Feature, &RankedColumn, MissingGo),
         base: &[u64],
         best: &mut Best,
     ) {
@@ -192,6 +130,69 @@ impl Splitter {
     }
 }
 
+/// Searches all of a node's rows. If most have the least value, as in a sparse column, only the
+/// others are summed: the node's totals give the rest.
+#[inline(always)]
+fn search_node<S: Simd>(simd: S, whole: Stretch<'_>, depths: &mut [Depth], best: &mut Best) {
+    let Stretch {
+        node,
+        feature,
+        missing,
+        items,
+        extent: (low, high),
+        ..
+    } = whole;
+    if items.len() <= FEW_ROWS || 3 * whole.ranks.rough_count(simd, low) < 2 * items.len() {
+        return search(simd, whole, depths, best);
+    }
+    let (depth, deeper) = depths.split_first_mut().expect("there are depths");
+    whole
+        .ranks
+        .select(simd, items, (low + 1, high), &mut depth.selection);
+    let extent = depth.selection.ranks.extent(simd);
+    let (items, ranks) = (depth.selection.items(), &depth.selection.ranks);
+    node.tabulate(&mut depth.table, 1, items, ranks.ranks(), |_| 0);
+    depth.base.clear();
+    depth.base.extend(
+        node.lane_totals()
+            .zip(&depth.table)
+            .map(|(all, others)| all - others),
+    );
+    depth.scan.run(
+        node,
+        Table {
+            sums: &depth.base,
+            stride: 1,
+            slots: 1,
+            base: &[],
+        },
+        false,
+    );
+    if let Some((_, gain)) = depth.scan.best(best.floor()) {
+        best.offer(Cut {
+            gain,
+            feature,
+            missing,
+            rank: low,
+            left_share: depth.scan.left_share(node, 0),
+        });
+    }
+    if extent.0 < extent.1 {
+        search(
+            simd,
+            Stretch {
+                items,
+                ranks,
+                extent,
+                base: &depth.base,
+                ..whole
+            },
+            deeper,
+            best,
+        );
+    }
+}
+
 /// Recurses on the range of ranks, not on the tree.
 fn search<S: Simd>(simd: S, stretch: Stretch<'_>, depths: &mut [Depth], best: &mut Best) {
     simd.vectorize(
@@ -218,7 +219,7 @@ fn search_inline<S: Simd>(simd: S, stretch: Stretch<'_>, depths: &mut [Depth], b
     let by_order = items.len() <= FEW_ROWS && spread as usize >= items.len();
     let mut order = [0; FEW_ROWS];
     let (shift, slots) = if by_order {
-        count_lower(simd, stretch.ranks, &mut order);
+        stretch.ranks.count_lower(simd, &mut order);
         node.tabulate(&mut depth.table, items.len(), items, &order, |place| place);
         (0, items.len())
     } else {
@@ -259,12 +260,21 @@ fn search_inline<S: Simd>(simd: S, stretch: Stretch<'_>, depths: &mut [Depth], b
     {
         from = open.end;
         let last = high.min(first_rank(open.end) - 1);
-        select(simd, stretch, (first_rank(open.start), last), depth);
-        let extent = depth.ranks.extent(simd);
+        stretch.ranks.select(
+            simd,
+            items,
+            (first_rank(open.start), last),
+            &mut depth.selection,
+        );
+        let extent = depth.selection.ranks.extent(simd);
         if extent.0 < extent.1 {
             depth.base.clear();
             depth.base.extend(depth.scan.sums_before(node, open.start));
-            let (items, ranks, base) = (&depth.items[..], &depth.ranks, &depth.base[..]);
+            let (items, ranks, base) = (
+                depth.selection.items(),
+                &depth.selection.ranks,
+                &depth.base[..],
+            );
             search(
                 simd,
                 Stretch {
@@ -290,42 +300,4 @@ fn slot_shift(rows: usize, spread: u32) -> u32 {
     }
     let slots = (rows / 3).clamp(2 * NARROWING, MOST_SLOTS) as u32;
     u32::BITS - (spread / slots).leading_zeros()
-}
-
-/// For each rank, the number of lower ones: its place in sorted order, which equal ranks share.
-#[inline(always)]
-fn count_lower<S: Simd>(simd: S, list: &RankList, order: &mut [u32; FEW_ROWS]) {
-    for (ranks, order) in list.vectors(simd).zip(order.as_chunks_mut::<8>().0) {
-        let mut lower = i32x8::splat(simd, 0);
-        for &other in list.ranks() {
-            lower -= ranks.simd_gt(other as i32).to_vector();
-        }
-        lower
-            .bitcast::<fearless_simd::u32x8<S>>()
-            .store_slice(order);
-    }
-}
-
-/// Copies the rows whose ranks lie from `first` to `last` into `depth`.
-#[inline(always)]
-fn select<S: Simd>(simd: S, stretch: Stretch<'_>, (first, last): (u32, u32), depth: &mut Depth) {
-    let ranks = stretch.ranks.ranks();
-    let chosen = depth.ranks.reset(ranks.len());
-    depth.items.clear();
-    let mut vectors = stretch.ranks.vectors(simd);
-    for start in (0..ranks.len()).step_by(64) {
-        let mut outside = 0;
-        for (offset, ranks) in (0..64).step_by(8).zip(&mut vectors) {
-            outside |=
-                (ranks.simd_lt(first as i32) | ranks.simd_gt(last as i32)).to_bitmask() << offset;
-        }
-        let mut inside = !outside & u64::MAX >> (64 - (ranks.len() - start).min(64));
-        while inside != 0 {
-            let index = start + inside.trailing_zeros() as usize;
-            chosen[depth.items.len()] = ranks[index];
-            depth.items.push(stretch.items[index]);
-            inside &= inside - 1;
-        }
-    }
-    depth.ranks.len = depth.items.len();
 }

@@ -50,6 +50,13 @@ fn main() -> std::process::ExitCode {
                         .target(common::column(&target))
                         .ignore(ignore.iter().map(|name| common::column(name)))
                         .read(path)?;
+                    if table.class_names().is_empty() {
+                        return Err(format!(
+                            "{}: the column {target} holds amounts, not classes",
+                            path.display()
+                        )
+                        .into());
+                    }
                     vec![(
                         path.display().to_string(),
                         table.categories().clone(),
@@ -105,12 +112,21 @@ fn enter_all(contest: &mut Contest<'_>, categories: &Categories, seed: u64) {
     let their_bagging = EnsembleLearnerParams::new_fixed_rng(their_tree, random)
         .ensemble_size(MEMBERS)
         .bootstrap_proportion(1.0);
-    let scaled = || (Imputer::median(), Scaler::standard());
+    // With no gaps to fill, a constant spares the other models the time of finding medians.
+    let has_gaps = contest.data.records.iter().any(|cell| cell.is_nan());
+    let imputer = || {
+        if has_gaps {
+            Imputer::median()
+        } else {
+            Imputer::constant(0.0)
+        }
+    };
+    let scaled = || (imputer(), Scaler::standard());
 
     contest.enter("tree", tree.clone());
     contest.enter(
         "  linfa-trees",
-        Pipeline::params(Imputer::median(), Linfa::new(their_tree)),
+        Pipeline::params(imputer(), Linfa::new(their_tree)),
     );
     contest.enter("gain-ratio tree", Tree::c45().categorical(categories));
     contest.enter(
@@ -122,7 +138,7 @@ fn enter_all(contest: &mut Contest<'_>, categories: &Categories, seed: u64) {
     contest.enter(
         "  linfa-ensemble AdaBoost",
         Pipeline::params(
-            Imputer::median(),
+            imputer(),
             Linfa::labels_only(their_boosting.n_estimators(MEMBERS)),
         ),
     );
@@ -135,7 +151,7 @@ fn enter_all(contest: &mut Contest<'_>, categories: &Categories, seed: u64) {
         contest.enter(
             name,
             Pipeline::params(
-                Imputer::median(),
+                imputer(),
                 Linfa::labels_only(their_bagging.clone().feature_proportion(share)),
             ),
         );
@@ -143,10 +159,7 @@ fn enter_all(contest: &mut Contest<'_>, categories: &Categories, seed: u64) {
     contest.enter("random forest", bagging.max_features(MaxFeatures::Sqrt));
     contest.enter(
         "QDA",
-        Pipeline::params(
-            Imputer::median(),
-            Qda::params().shrinkage(Shrinkage::LedoitWolf),
-        ),
+        Pipeline::params(imputer(), Qda::params().shrinkage(Shrinkage::LedoitWolf)),
     );
     contest.enter(
         "5 nearest neighbours",
@@ -235,7 +248,7 @@ impl<'a> Contest<'a> {
             Metric::balanced_accuracy(),
             Metric::kappa(),
         ] {
-            cells.push(format!("{:.3}", held_out.scores(&metric)?));
+            cells.push(format!("{:.3}", held_out.summary(&metric)?));
         }
         cells.extend([fit_seconds, predict_seconds].map(|seconds| decimal(1000.0 * seconds, 2)));
         self.accuracies

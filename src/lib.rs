@@ -1,5 +1,29 @@
 //! Classification tools for [linfa]: trees, boosting, bagging, discriminants, nearest neighbours,
 //! samplers, drift scoring and the validation around them.
+//!
+//! Every estimator follows linfa's pattern: `X::params()`, setters, then `fit` on a dataset of `f32`
+//! or `f64` in any layout, with any label type and the dataset's sample weights. Bad input gives an
+//! [`Error`] that names its place. The same seed gives the same model at any thread count.
+//!
+//! ```
+//! use linfa::prelude::*;
+//! use linfa_classify::prelude::*;
+//!
+//! let iris = linfa_datasets::iris();
+//! let forest = RandomForest::params().n_estimators(50).fit(&iris)?;
+//! let labels = forest.predict(&iris); // or try_predict, which returns a Result
+//! let probabilities = forest.predict_proba(&iris)?; // a column for each of forest.classes()
+//! assert_eq!((labels[0], probabilities[(0, 0)]), (0, 1.0));
+//! # Ok::<(), linfa_classify::Error>(())
+//! ```
+//!
+//! | Feature, all on by default | Adds |
+//! |---|---|
+//! | `parallel` | threads, through rayon |
+//! | `interop` | linfa's scalers, PCA and k-means as steps, and its classifiers' probabilities |
+//! | `io` | reading CSV, gzip and xlsx tables |
+//! | `plot` | SVG plots and HTML reports |
+//! | `serde` | saving and loading models |
 
 pub use linfa;
 pub use ndarray;
@@ -51,3 +75,7 @@ pub mod prelude {
     pub use crate::tree::prelude::*;
     pub use crate::validation::prelude::*;
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

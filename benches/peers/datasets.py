@@ -27,7 +27,8 @@ def elements(folder, _):
 
 
 def covertype(folder, variant):
-    """Variants, joined by hyphens: 15k rows, numeric columns only, folded indicators, binary labels."""
+    """Variants, joined by hyphens: 15k rows, or tenfold rows with jitter; numeric columns only, or
+    folded indicators, perhaps with the soils cut into 10,000 levels; binary labels."""
     variants = variant.split("-")
     rows = 15_120 if "15k" in variants else None
     table = pd.read_csv(folder / "covertype/covtype.data", header=None, nrows=rows).to_numpy()
@@ -36,6 +37,12 @@ def covertype(folder, variant):
         x = x[:, :10]
     if "folded" in variants:
         x = np.column_stack([x[:, :10], x[:, 10:14].argmax(axis=1), x[:, 14:].argmax(axis=1)])
+    random = np.random.default_rng(0)
+    if "levels" in variants:
+        x[:, 11] = x[:, 11] * 250 + random.integers(250, size=len(x))
+    if "tenfold" in variants:
+        x, y = np.tile(x.astype(np.int16), (10, 1)), np.tile(y, 10)
+        x[:, :10] += random.integers(-10, 11, size=(len(x), 10), dtype=np.int16)
     return x, y % 2 if "binary" in variants else y
 
 

@@ -2,6 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use ndarray::Array2;
+
+use super::Rows;
+use crate::error::check_parameter;
+use crate::{Error, Result};
+
 /// The categorical columns of a table, with the names of their levels where those are known.
 ///
 /// A categorical cell holds its level's code, a whole number from 0, or NaN if it is missing.
@@ -50,6 +56,36 @@ impl Categories {
     /// The level names of a categorical column; empty if it was given none.
     pub fn levels(&self, column: usize) -> Option<&[String]> {
         self.0.get(&column).map(Vec::as_slice)
+    }
+
+    /// Refuses a column that `rows` lack, and names the first cell that is neither a code nor NaN.
+    pub(crate) fn check_codes(&self, rows: &Rows<'_>) -> Result<()> {
+        let is_code = |value: f64| value.is_nan() || f64::from(value as u32) == value;
+        self.columns().try_for_each(|column| {
+            let width = rows.ncols();
+            check_parameter(
+                column < width,
+                "categorical",
+                column,
+                format_args!("a column under {width}"),
+            )?;
+            let mut cells = Array2::zeros((rows.nrows(), 1));
+            rows.copy_to(0, column, cells.view_mut());
+            let expected =
+                "a level code, which is a whole number from 0, as the column is categorical";
+            let wrong = cells
+                .into_iter()
+                .enumerate()
+                .find(|&(_, value)| !is_code(value));
+            wrong.map_or(Ok(()), |(row, value)| {
+                Err(Error::InvalidValue {
+                    row,
+                    column,
+                    value,
+                    expected,
+                })
+            })
+        })
     }
 }
 

@@ -9,6 +9,8 @@ mod column;
 mod random;
 mod ranks;
 mod rows;
+#[cfg(feature = "serde")]
+pub(crate) mod saved_cells;
 mod select;
 mod training;
 mod weights;

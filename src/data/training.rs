@@ -1,7 +1,6 @@
 //! A checked dataset, as learners see it.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 
 use linfa::dataset::{AsSingleTargets, Records};
 use linfa::{DatasetBase, Float, Label};
@@ -86,12 +85,11 @@ impl Features {
         }
     }
 
-    /// Refuses rows of another width, and named rows whose columns are in another order.
+    /// Refuses rows of another width or, if both sides have names, with other names.
     pub fn check_width(&self, rows: &Rows<'_>) -> Result<()> {
         self.check_columns(rows.ncols(), rows.names)
     }
 
-    /// Columns may be renamed, but no name may have moved.
     pub(crate) fn check_columns(&self, count: usize, names: &[String]) -> Result<()> {
         if count != self.count {
             return Err(Error::WidthMismatch {
@@ -99,22 +97,18 @@ impl Features {
                 found: count,
             });
         }
-        let differing = || {
-            self.names
-                .iter()
-                .zip(names)
-                .filter(|(own, other)| own != other)
-        };
-        let displaced: HashSet<&String> = differing().map(|(own, _)| own).collect();
-        differing()
-            .find(|(_, other)| displaced.contains(other))
-            .map_or(Ok(()), |(own, other)| {
-                let problem = format!("stands where the model was fitted on {own}");
-                Err(Error::InvalidColumn {
-                    column: other.clone(),
-                    problem,
-                })
+        let differing = self
+            .names
+            .iter()
+            .zip(names)
+            .find(|(own, other)| own != other);
+        differing.map_or(Ok(()), |(own, other)| {
+            let problem = format!("is in the place where the model was fitted on {own}");
+            Err(Error::InvalidColumn {
+                column: other.clone(),
+                problem,
             })
+        })
     }
 }
 

@@ -233,10 +233,9 @@ impl FittedStep for LdaProjection {
     }
 
     fn output_features(&self, input: &Features) -> Result<Features> {
-        let (expected, found) = (self.axes.features.count(), input.count());
-        if expected != found {
-            return Err(Error::WidthMismatch { expected, found });
-        }
+        self.axes
+            .features
+            .check_columns(input.count(), input.names())?;
         Features::new(self.axes.explained.len(), self.names())
     }
 }
@@ -258,6 +257,7 @@ impl<F: Float, D: Data<Elem = F>, T: linfa::dataset::AsTargets>
         &self,
         dataset: DatasetBase<ArrayBase<D, Ix2>, T>,
     ) -> Result<DatasetBase<Array2<F>, T>> {
+        self.output_features(&Features::of(&dataset)?)?;
         let records = self.transform(&dataset.records)?;
         let target_names = dataset.target_names().to_vec();
         Ok(DatasetBase::new(records, dataset.targets)

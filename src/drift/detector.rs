@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use ndarray::{Array1, Array2};
 
-use super::batch::{check_cells, check_names, check_sample};
+use super::batch::{check_cells, check_sample};
 use super::contest::Contest;
 use super::novelty::Novelty;
 use super::pool::Pool;
@@ -12,7 +12,6 @@ use super::weights::importance_weights;
 use super::{Batch, DriftParams, DriftReport, DriftValidParams, WeightModel, features};
 use crate::data::{Features, Rows};
 use crate::ensemble::RandomForest;
-use crate::error::check_parameter;
 use crate::metrics::Truth;
 use crate::model::{Learner, Predictor};
 use crate::{Error, Result};
@@ -70,10 +69,6 @@ impl Drift {
         if width == 0 {
             return Err(Error::Empty { what: "columns" });
         }
-        for column in params.categorical.columns() {
-            let expected = format_args!("a column under {width}");
-            check_parameter(column < width, "categorical", column, expected)?;
-        }
         check_cells(&Rows::new(reference.view()), &params.categorical)?;
         Ok(Self {
             params,
@@ -93,7 +88,7 @@ impl Drift {
     /// Large leaves give steady odds, so a leaf holds at least the square root of the larger
     /// sample's size, or the smaller sample's size if that is less.
     pub fn score(&self, new: &impl Batch) -> Result<DriftReport> {
-        self.compare_by_forest(&self.pool(&new.as_rows(), new.column_names(), new.row_weights())?)
+        self.compare_by_forest(&self.pool(&new.as_rows(), new.row_weights())?)
     }
 
     /// As [`score`](Self::score), by any classifier. The detector's seed replaces its own, and it
@@ -103,7 +98,7 @@ impl Drift {
         classifier: &impl Learner<Member: 'static>,
         new: &impl Batch,
     ) -> Result<DriftReport> {
-        let pool = self.pool(&new.as_rows(), new.column_names(), new.row_weights())?;
+        let pool = self.pool(&new.as_rows(), new.row_weights())?;
         self.compare(classifier, &pool)
     }
 
@@ -113,8 +108,6 @@ impl Drift {
     /// Up to half of the reference is set aside to calibrate the distances. One that is too small
     /// for any row to reach the significance level is an error.
     pub fn row_p_values(&self, new: &impl Batch) -> Result<Array1<f64>> {
-        self.features.check_width(&new.as_rows())?;
-        check_names(&self.features, new.column_names())?;
         self.p_values(&new.as_rows())
     }
 
@@ -130,9 +123,8 @@ impl Drift {
         Ok(novelty.p_values(rows.to_standard().view()))
     }
 
-    fn pool(&self, new: &Rows<'_>, names: &[String], weights: Vec<f64>) -> Result<Pool> {
+    fn pool(&self, new: &Rows<'_>, weights: Vec<f64>) -> Result<Pool> {
         self.features.check_width(new)?;
-        check_names(&self.features, names)?;
         let purpose = "a drift report (`predict` judges single rows)";
         check_sample(purpose, new.nrows(), weights)?;
         check_cells(new, &self.params.categorical)?;

@@ -13,32 +13,30 @@ use crate::{Error, Result};
 struct Saved {
     params: DriftValidParams,
     features: Features,
-    /// Row by row. JSON has no NaN, so a missing cell is none.
-    cells: Vec<Option<f64>>,
+    /// Row by row.
+    #[serde(with = "crate::data::saved_cells")]
+    cells: Vec<f64>,
 }
 
 impl Saved {
     fn load(self) -> Result<Drift> {
         self.params.validate()?;
         let width = self.features.count();
-        let features = Features::new(width, self.features.names().to_vec())?;
-        let shape = (self.cells.len() / width.max(1), width);
-        let cells = self.cells.iter().map(|cell| cell.unwrap_or(f64::NAN));
+        let shape = (self.cells.len() / width, width);
         let reference =
-            Array2::from_shape_vec(shape, cells.collect()).map_err(|_| Error::InvalidModel {
+            Array2::from_shape_vec(shape, self.cells).map_err(|_| Error::InvalidModel {
                 reason: "its cells do not make whole rows".to_owned(),
             })?;
-        Drift::new(self.params, features, reference, Vec::new())
+        Drift::new(self.params, self.features, reference, Vec::new())
     }
 }
 
 impl Serialize for Drift {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let present = |&cell: &f64| (!cell.is_nan()).then_some(cell);
         let saved = Saved {
             params: self.params.clone(),
             features: self.features.clone(),
-            cells: self.reference.iter().map(present).collect(),
+            cells: self.reference.iter().copied().collect(),
         };
         saved.serialize(serializer)
     }

@@ -54,3 +54,7 @@ fn in_member(index: usize) -> impl FnOnce(Error) -> Error {
         cause: cause.into(),
     }
 }
+
+#[cfg(all(doctest, feature = "interop"))]
+#[doc = include_str!("../../docs/ensembles.md")]
+struct Guide;

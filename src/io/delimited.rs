@@ -28,7 +28,16 @@ impl<'a> Delimited<'a> {
             return Err(fault(None, None, cause));
         }
         replace_lone_returns(text);
-        let delimiter = options.delimiter.unwrap_or_else(|| find_delimiter(text));
+        let lines = text
+            .split_inclusive(|&byte| byte == b'\n')
+            .take(options.skipped_lines as usize);
+        let (skipped, table) = text.split_at_mut(lines.map(<[u8]>::len).sum());
+        // A quote in a skipped line must not open a cell.
+        skipped
+            .iter_mut()
+            .filter(|byte| **byte == b'"')
+            .for_each(|quote| *quote = b' ');
+        let delimiter = options.delimiter.unwrap_or_else(|| find_delimiter(table));
         if let Err(quote) = align_quotes(text, delimiter) {
             let line = 1 + line_feeds(&text[..quote]);
             let cause = "a quote opens a cell here, but none closes it at the end of a cell";

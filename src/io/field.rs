@@ -150,6 +150,14 @@ impl Field {
             return refuse(line, cause);
         };
         if !self.is_declared {
+            if SPREADSHEET_ERRORS.contains(&name) {
+                return refuse(
+                    line,
+                    format!(
+                        "{name} is a spreadsheet's error: mend the cell, or list it as `missing`"
+                    ),
+                );
+            }
             if !self.is_inherited && number(cell).is_some() {
                 let word = quoted(levels.names[0].as_bytes());
                 let cause = format!("{word} is not a number, but line {line} has one: {MIXED}");
@@ -219,6 +227,9 @@ impl Field {
     }
 }
 
+const SPREADSHEET_ERRORS: [&str; 7] = [
+    "#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!",
+];
 const MIXED: &str = "mend the cell, or list the word as `missing` or the column as `categorical`";
 
 /// The levels in order: numbers by value, then words.

@@ -193,6 +193,11 @@ fn is_header(row: &Row, below: &[Row], options: &TableReader) -> Option<bool> {
     if counts_up && numbers.len() > 1 && (tops_numbers || row.cell(0).is_empty()) {
         return Some(true);
     }
-    let is_doubtful = tops_numbers || (counts_up && numbers.len() > 2);
+    // As in `400,410,label`: a word that occurs nowhere among the few that fill its column.
+    let tops_levels = words.iter().any(|word| {
+        let levels: HashSet<_> = below.iter().map(|other| other.cell(word.0)).collect();
+        !recurs(&word) && 4 * levels.len() <= below.len()
+    });
+    let is_doubtful = tops_numbers || tops_levels || (counts_up && numbers.len() > 2);
     (!is_doubtful).then_some(false)
 }

@@ -71,11 +71,11 @@ pub trait TargetType: Sized + Clone {
 }
 
 impl TargetType for String {
-    const EXPECTED: &'static str = "text";
+    const EXPECTED: &'static str = "text, or a number short enough to be exact";
 
     fn from_number(number: f64) -> Option<Self> {
         // Adding zero turns -0 into 0.
-        Some((number + 0.0).to_string())
+        (number.abs() < EXACT).then(|| (number + 0.0).to_string())
     }
 
     fn from_level(level: &str) -> Option<Self> {

@@ -75,6 +75,8 @@ pub struct Metric<T> {
     name: String,
     goal: Goal,
     formula: Arc<Formula<T>>,
+    /// For a mean over classes, which changes its meaning when one is absent: how many are present.
+    pub(crate) classes_present: Option<fn(&Truth<'_, T>) -> usize>,
 }
 
 impl<T> Metric<T> {
@@ -88,6 +90,7 @@ impl<T> Metric<T> {
             name: name.into(),
             goal,
             formula: Arc::new(formula),
+            classes_present: None,
         }
     }
 
@@ -115,30 +118,48 @@ impl<T> fmt::Debug for Metric<T> {
 
 /// Defines a constructor for each metric.
 macro_rules! metrics {
-    ($($(#[$doc:meta])* $method:ident: $name:literal, $goal:ident, |$it:ident| $score:expr;)*) => {$(
+    ($($(#[$doc:meta])* $method:ident: $name:literal, $goal:ident, |$it:ident| $score:expr $(, $classes:ident)?;)*) => {$(
         $(#[$doc])*
         pub fn $method() -> Self {
-            Self::new($name, Goal::$goal, |$it| Ok($score.into()))
+            Self::new($name, Goal::$goal, |$it| Ok($score.into()))$(.$classes())?
         }
     )*};
 }
 
 impl<L: Label> Metric<L> {
+    fn over_classes(self) -> Self {
+        let count = |truth: &Truth<'_, L>| {
+            let weighted = truth
+                .targets()
+                .into_iter()
+                .enumerate()
+                .filter(|&(row, _)| truth.weight(row) > 0.0);
+            weighted
+                .map(|(_, class)| class)
+                .collect::<rustc_hash::FxHashSet<_>>()
+                .len()
+        };
+        Self {
+            classes_present: Some(count),
+            ..self
+        }
+    }
+
     metrics! {
         /// [`Confusion::accuracy`].
         accuracy: "accuracy", Maximize, |it| it.confusion()?.accuracy();
         /// [`Confusion::error_rate`].
         error_rate: "error rate", Minimize, |it| it.confusion()?.error_rate();
         /// [`Confusion::balanced_accuracy`].
-        balanced_accuracy: "balanced accuracy", Maximize, |it| it.confusion()?.balanced_accuracy();
+        balanced_accuracy: "balanced accuracy", Maximize, |it| it.confusion()?.balanced_accuracy(), over_classes;
         /// [`Confusion::geometric_mean`].
-        geometric_mean: "geometric mean", Maximize, |it| it.confusion()?.geometric_mean();
+        geometric_mean: "geometric mean", Maximize, |it| it.confusion()?.geometric_mean(), over_classes;
         /// [`Confusion::kappa`].
         kappa: "kappa", Maximize, |it| it.confusion()?.kappa();
         /// [`Confusion::matthews_correlation`].
         matthews_correlation: "MCC", Maximize, |it| it.confusion()?.matthews_correlation();
         /// [`Confusion::f1`], with every class counting the same.
-        macro_f1: "macro F1", Maximize, |it| it.confusion()?.f1(Average::Macro);
+        macro_f1: "macro F1", Maximize, |it| it.confusion()?.f1(Average::Macro), over_classes;
         /// [`Confusion::f1`], with each class counting by its size.
         weighted_f1: "weighted F1", Maximize, |it| it.confusion()?.f1(Average::Weighted);
         /// [`Probabilities::log_loss`].

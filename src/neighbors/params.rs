@@ -9,6 +9,7 @@ use super::cells::Cells;
 use super::{Euclidean, KnnScorer, LinfaSearch, Search};
 use crate::Result;
 use crate::data::TrainingSet;
+use crate::data::scale_free;
 use crate::error::check_parameter;
 use crate::model::{Classify, Learner, Regress, Sample, Weighting};
 
@@ -106,12 +107,12 @@ impl<S, Task> KnnParams<S, Task> {
         self
     }
 
-    /// Whether a row of sample weight `w > 1` takes up `w` of the `k` places, as `w` copies of it
-    /// would. The default is `true`.
+    /// Whether sample weights that are all whole multiples of the least one take up that many of the
+    /// `k` places, as repeated rows would. The default is `true`.
     ///
-    /// With `false`, every row takes one place and only the ratios of the weights matter, which
-    /// suits survey weights. Either way a row's vote is multiplied by its weight, and a row of
-    /// weight zero is no neighbour.
+    /// With `false`, or with any other weights, every row takes one place. Either way only the ratios
+    /// of the weights matter, a row's vote is multiplied by its weight, and a row of weight zero is
+    /// no neighbour.
     pub fn weights_as_copies(mut self, weights_as_copies: bool) -> Self {
         self.0.weights_as_copies = weights_as_copies;
         self
@@ -145,7 +146,21 @@ impl<S: Search, Task> Learner for KnnParams<S, Task> {
         _: &mut (),
         sample: Sample<'_>,
     ) -> Result<KnnScorer<S>> {
-        let copies = self.0.weights_as_copies && sample.weighting != Weighting::Relative;
-        KnnScorer::fit(&self.0, data, cells, sample.weights, copies)
+        let (weights, copies) = match sample.weighting {
+            Weighting::Draws => (sample.weights.to_vec(), true),
+            Weighting::Relative => (sample.weights.to_vec(), false),
+            Weighting::Given => {
+                let multiples = scale_free(sample.weights);
+                let whole = multiples.iter().all(|multiple| multiple.fract() == 0.0);
+                (multiples, whole)
+            }
+        };
+        KnnScorer::fit(
+            &self.0,
+            data,
+            cells,
+            &weights,
+            copies && self.0.weights_as_copies,
+        )
     }
 }

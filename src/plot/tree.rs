@@ -11,7 +11,7 @@ use crate::tree::{Entry, Outline};
 const MOST_DEPTH: usize = 8;
 const MOST_ROWS: usize = 40;
 const TEXT_SIZE: f64 = 12.0;
-const WIDEST_TEXT: f64 = 260.0;
+const WIDEST_TEXT: f64 = 340.0;
 const BOX_HEIGHT: f64 = 38.0;
 const PADDING: f64 = 8.0;
 const GAP: (f64, f64) = (22.0, 8.0);

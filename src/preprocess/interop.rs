@@ -148,6 +148,16 @@ impl CentroidDistances {
         advice: Option<&str>,
     ) -> Result<Self> {
         let params = params.check_ref().map_err(foreign)?;
+        let repeatable = !matches!(
+            params.init_method(),
+            linfa_clustering::KMeansInit::KMeansPara
+        );
+        crate::error::check_parameter(
+            repeatable,
+            "init_method",
+            "KMeansPara",
+            "a method whose result does not depend on the threads",
+        )?;
         let rows = unweighted_rows(data, advice)?;
         let (needed, found) = (params.n_clusters(), rows.nrows());
         if found < needed {

@@ -52,17 +52,7 @@ impl<M: RowMap> Mapped<M> {
     }
 
     pub(super) fn output_features(&self, input: &Features) -> Result<Features> {
-        let (expected, found) = (self.features.count(), input.count());
-        if expected != found {
-            return Err(Error::WidthMismatch { expected, found });
-        }
-        let mut pairs = self.features.names().iter().zip(input.names());
-        if let Some((fitted, given)) = pairs.find(|(fitted, given)| fitted != given) {
-            return Err(Error::InvalidColumn {
-                column: given.clone(),
-                problem: format!("is in the place where the step was fitted on {fitted}"),
-            });
-        }
+        self.features.check_columns(input.count(), input.names())?;
         let named = if input.names().is_empty() {
             &self.features
         } else {

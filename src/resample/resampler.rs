@@ -27,7 +27,7 @@ struct Parts<L> {
     features: Features,
     target_names: Vec<String>,
     classes: Vec<L>,
-    #[cfg_attr(feature = "serde", serde(with = "saved::cells"))]
+    #[cfg_attr(feature = "serde", serde(with = "crate::data::saved_cells"))]
     cells: Vec<f64>,
     indices: Vec<u32>,
     /// Empty if the dataset had none.
@@ -114,28 +114,12 @@ mod saved {
     use super::*;
     use crate::error::check_model;
 
-    /// JSON has no NaN, so a missing cell is saved as none.
-    pub(super) mod cells {
-        use super::*;
-
-        pub fn serialize<S: Serializer>(cells: &[f64], serializer: S) -> Result<S::Ok, S::Error> {
-            serializer.collect_seq(cells.iter().map(|cell| (!cell.is_nan()).then_some(cell)))
-        }
-
-        pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<f64>, D::Error> {
-            let cells = Vec::<Option<f64>>::deserialize(from)?.into_iter();
-            Ok(cells.map(|cell| cell.unwrap_or(f64::NAN)).collect())
-        }
-    }
-
     impl<L> Parts<L> {
         fn validate(&self) -> Result<()> {
             let (height, width, plan) = (self.indices.len(), self.features.count(), &self.plan);
             check_model(
-                width > 0
-                    && height > 0
+                height > 0
                     && height.checked_mul(width) == Some(self.cells.len())
-                    && [0, width].contains(&self.features.names().len())
                     && [0, height].contains(&self.weights.len())
                     && self.target_names.len() <= 1
                     && self

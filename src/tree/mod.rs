@@ -37,3 +37,7 @@ pub(crate) mod prelude {
         rank_by_gain_ratio,
     };
 }
+
+#[cfg(all(doctest, feature = "interop"))]
+#[doc = include_str!("../../docs/trees.md")]
+struct Guide;

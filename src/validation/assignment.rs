@@ -171,14 +171,21 @@ impl Population {
         let count = shares.len();
         let (mut held, mut sizes) = (vec![0.0; self.strata.len() * count], vec![0.0; count]);
         let mut part_of = vec![0; contents.len()];
-        for group in order {
+        let mean_stratum = self.nrows as f64 / self.strata.len() as f64;
+        let mut empty_parts = count;
+        for (left, group) in (1..=order.len()).rev().zip(order) {
+            // What the group adds to the sum of squared fullness, by class and overall.
             let fullness = |part: usize| {
                 let overlaps = contents[group].iter().map(|&(stratum, rows)| {
-                    rows * held[stratum * count + part] / self.strata[stratum].len() as f64
+                    rows * (held[stratum * count + part] + rows / 2.0)
+                        / self.strata[stratum].len() as f64
                 });
+                let overall = size(group) * (sizes[part] + size(group) / 2.0) / mean_stratum;
+                // The last groups go to any parts that are still empty.
+                let must_wait = left <= empty_parts && sizes[part] > 0.0;
                 (
-                    overlaps.sum::<f64>() / shares[part],
-                    sizes[part] / shares[part],
+                    must_wait,
+                    (overlaps.sum::<f64>() + overall) / shares[part],
                     part,
                 )
             };
@@ -186,6 +193,7 @@ impl Population {
                 .map(fullness)
                 .reduce(|a, b| if b < a { b } else { a });
             let (_, _, part) = emptiest.expect("there are parts");
+            empty_parts -= usize::from(sizes[part] == 0.0);
             for &(stratum, rows) in &contents[group] {
                 held[stratum * count + part] += rows;
                 sizes[part] += rows;

@@ -60,7 +60,7 @@ impl<T: Clone> Comparison<T> {
                 self.rows[0].0
             )));
         }
-        let scores = self.metrics.iter().map(|metric| results.scores(metric));
+        let scores = self.metrics.iter().map(|metric| results.summary(metric));
         self.rows.push((name, scores.collect::<Result<_>>()?));
         self.folds = Some(results.folds().clone());
         Ok(())

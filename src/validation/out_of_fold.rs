@@ -61,11 +61,14 @@ impl<T: Clone> OutOfFold<T> {
         })
     }
 
-    /// The score of each fold, with their mean and variance.
+    /// The score of each fold, with their mean and variance. A mean over classes, such as balanced
+    /// accuracy, is undefined in a fold that lacks a class.
     pub fn scores(&self, metric: &Metric<T>) -> Result<Scores> {
+        let whole = Truth::new(&self.truth).weighted(&self.weights)?;
+        let classes = metric.classes_present.map(|count| count(&whole));
         let folds = self.folds.iter().enumerate();
         folds
-            .map(|(index, fold)| self.score(metric, index, fold))
+            .map(|(index, fold)| self.score(metric, classes, index, fold))
             .collect()
     }
 
@@ -91,9 +94,20 @@ impl<T: Clone> OutOfFold<T> {
         }
     }
 
+    /// [`scores`](Self::scores), or [`pooled`](Self::pooled) if some fold has no score of its own.
+    pub fn summary(&self, metric: &Metric<T>) -> Result<Scores> {
+        let scores = self.scores(metric)?;
+        if scores.mean().is_some() {
+            Ok(scores)
+        } else {
+            self.pooled(metric)
+        }
+    }
+
     fn score(
         &self,
         metric: &Metric<T>,
+        classes: Option<usize>,
         index: usize,
         fold: Fold<'_>,
     ) -> Result<(Option<f64>, f64)> {
@@ -110,6 +124,9 @@ impl<T: Clone> OutOfFold<T> {
             self.proba[[place(at), class]]
         });
         let truth = Truth::new(&truth).weighted(&weights)?;
+        if metric.classes_present.map(|count| count(&truth)) != classes {
+            return Ok((None, weights.sum()));
+        }
         let score = metric.score(&self.outcome(truth, predicted.view(), proba.view()));
         let score = score.map_err(|error| renumber_rows(error, |row| rows.get(row).copied()))?;
         Ok((score, weights.sum()))

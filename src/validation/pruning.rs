@@ -38,6 +38,8 @@ impl SizeRule {
 /// Grows a tree, and prunes it to the size on its cost-complexity path that does best in
 /// cross-validation. Fitting gives a plain [`Tree`] or [`RegressionTree`].
 ///
+/// If the rows were oversampled, pass [`folds`](Self::folds) grouped by identical rows.
+///
 /// ```
 /// use linfa::prelude::*;
 /// use linfa_classify::prelude::*;

@@ -30,6 +30,9 @@ pub struct GridSearchParams<V, P, T, M> {
 /// All candidates meet the same folds, and a tie goes to the first. The winner's score is flattered
 /// by having been chosen. For a fair one, use a test set, or cross-validate the search itself.
 ///
+/// Put a sampler inside the candidates' pipeline, not before the search, or copies of a row will sit
+/// on both sides of its folds.
+///
 /// It prints as a table of the candidates' scores.
 ///
 /// ```
@@ -142,7 +145,7 @@ where
                 dataset,
                 &folds,
             )
-            .and_then(|results| results.scores(&self.metric))
+            .and_then(|results| results.summary(&self.metric))
             .map_err(|cause| Error::Within {
                 part: format!("candidate {candidate:?}"),
                 cause: Box::new(cause),
@@ -153,8 +156,7 @@ where
         let best = best(self.metric.goal(), scores.iter().map(|(_, scores)| scores));
         let best = best.ok_or_else(|| {
             Error::incompatible(format!(
-                "for every candidate, {metric} is undefined in some fold: use fewer `folds`, or \
-                 another metric"
+                "for every candidate, {metric} is undefined: use another metric"
             ))
         })?;
         let all_rows: Vec<usize> = (0..folds.nrows()).collect();

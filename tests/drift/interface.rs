@@ -101,7 +101,7 @@ fn bad_input_is_named() {
     let message = detector.score(&swapped).unwrap_err().to_string();
     assert_eq!(
         message,
-        r#"column 1 is named "c", but "b" in the reference"#
+        "column c is in the place where the model was fitted on b"
     );
     assert!(detector.row_p_values(&swapped).is_err());
 

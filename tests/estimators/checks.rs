@@ -68,7 +68,7 @@ pub fn run<T: FromClass, U: FromClass>(subject: Subject<T, U>) {
     layouts_and_batches_do_not_matter(subject.double, &data, &expected);
     threads_do_not_matter(subject.double);
     weights_count(&subject, &data, &expected);
-    bad_training_sets_are_refused(subject.double, &data);
+    bad_training_sets_are_refused(&subject, &data);
     bad_cells_are_named(&subject, &data);
 }
 
@@ -151,8 +151,11 @@ fn weights_count<T: FromClass, U>(
     }
 }
 
-fn bad_training_sets_are_refused<T: Clone>(fit: Fitter<f64, T>, data: &Dataset<f64, T, Ix1>) {
-    let error = |data: Dataset<f64, T, Ix1>| cause(answers(fit, &data, probes().view()));
+fn bad_training_sets_are_refused<T: Clone, U>(
+    subject: &Subject<T, U>,
+    data: &Dataset<f64, T, Ix1>,
+) {
+    let error = |data: Dataset<f64, T, Ix1>| cause(answers(subject.double, &data, probes().view()));
     let part = |rows: usize, columns: usize, targets: usize| {
         Dataset::new(
             data.records.slice(s![..rows, ..columns]).to_owned(),
@@ -161,10 +164,12 @@ fn bad_training_sets_are_refused<T: Clone>(fit: Fitter<f64, T>, data: &Dataset<f
     };
     assert!(matches!(error(part(0, 4, 0)), Error::Empty { .. }));
     assert!(matches!(error(part(140, 0, 140)), Error::Empty { .. }));
-    assert!(matches!(
-        error(part(140, 4, 139)),
-        Error::LengthMismatch { .. }
-    ));
+    if !subject.is(Trait::IgnoresTargets) {
+        assert!(matches!(
+            error(part(140, 4, 139)),
+            Error::LengthMismatch { .. }
+        ));
+    }
     assert!(matches!(
         error(data.clone().with_weights(Array1::ones(141))),
         Error::LengthMismatch { .. }

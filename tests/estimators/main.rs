@@ -5,16 +5,18 @@ mod checks;
 mod saving;
 mod subject;
 
+use linfa::DatasetView;
 use linfa::prelude::*;
 use linfa_classify::prelude::*;
 use linfa_classify::preprocess::Step;
+use linfa_classify::resample::Resampler;
 use linfa_classify::tree::TreeParams;
 use linfa_classify::validation::{Classes, PipelineParams};
-use ndarray::Array2;
+use ndarray::{Array2, Axis, Ix1, s};
 
 use checks::{probes, table};
-use subject::Trait::{CountsRows, RefusesWeights, TakesMissing};
-use subject::{Subject, classifier, regressor};
+use subject::Trait::{CountsRows, IgnoresTargets, RefusesWeights, TakesMissing};
+use subject::{Answerer, Subject, classifier, regressor};
 
 /// The checks of [`checks::run`], on `f64` cells with `$double` targets and `f32` with `$single`.
 macro_rules! check {
@@ -113,6 +115,7 @@ classifiers! {
     knn: Knn::params(4), [];
     bagged_qda: Bagging::params().n_estimators(2).base(Qda::params().shrinkage(Shrinkage::Fixed(0.2))), [CountsRows];
     balanced_forest: forest().base(Resampled::new(RandomUnderSampler::params(), small_tree())), [TakesMissing, CountsRows];
+    rus_boost: RusBoost::params().n_estimators(4), [TakesMissing, CountsRows];
     grid_search: GridSearch::params([1, 3], |&depth: &usize| Tree::params().max_depth(Some(depth)), Metric::accuracy()), [TakesMissing, CountsRows];
 
     scaling_and_imputing: after((Scaler::standard(), Imputer::median(), ColumnSelection::drop([3]))), [TakesMissing];
@@ -144,6 +147,106 @@ fn linfas_classifiers_through_the_adapter() {
         String,
         []
     );
+}
+
+#[test]
+fn ward() {
+    /// Ward's clusters, with new rows sent to that of their nearest training row.
+    fn fit<F: Float, T>(data: &DatasetView<'_, F, T, Ix1>) -> linfa_classify::Result<Answerer<F>> {
+        let clusters = Ward::params().fit(data)?.cut(3)?;
+        let clustered = DatasetBase::new(data.records, clusters).with_weights(data.weights.clone());
+        Ok(classifier(Knn::params(1).fit(&clustered)?))
+    }
+    checks::run(Subject::<usize, String> {
+        traits: &[IgnoresTargets],
+        double: fit,
+        single: fit,
+    });
+    saving::run(
+        "ward",
+        Ward::params().fit(&table::<usize>(20, 3)).unwrap(),
+        |ward| Ok(ward.linkage()),
+        |ward| {
+            drop((
+                ward.cut(2),
+                ward.cut_at_height(1.0),
+                ward.linkage(),
+                ward.leaf_order(),
+            ));
+        },
+    );
+}
+
+#[test]
+fn drift() {
+    fn answerer<F: Float>(detector: Drift) -> Answerer<F> {
+        Box::new(move |rows| Ok(detector.row_p_values(&rows)?.insert_axis(Axis(1))))
+    }
+    check!(
+        Drift::params(),
+        answerer,
+        usize,
+        String,
+        [TakesMissing, IgnoresTargets, RefusesWeights]
+    );
+    let detector = Drift::params()
+        .categorical([3])
+        .fit(&table::<usize>(49, 3))
+        .unwrap();
+    saving::run(
+        "drift",
+        detector,
+        |detector| answerer(detector)(probes().view()),
+        |detector| drop(detector.try_predict(&probes())),
+    );
+}
+
+#[test]
+fn a_fitted_sampler_is_saved() {
+    let smote = Smote::params().fit(&table::<usize>(49, 3)).unwrap();
+    let new_rows_first =
+        |smote: Resampler<f64, usize>| Ok(smote.resample()?.records.slice_move(s![..;-1, ..]));
+    saving::run("resampler", smote, new_rows_first, |smote| {
+        drop((smote.resample(), smote.origins(), smote.class_counts()))
+    });
+}
+
+#[test]
+fn indicator_folding_is_saved() {
+    let folding = IndicatorFolding::params()
+        .fold("kind", 1..4)
+        .fit(&DatasetBase::from(
+            Array2::<f64>::eye(4).slice_move(s![1.., ..]),
+        ))
+        .unwrap();
+    let fold =
+        |folding: IndicatorFolding| folding.transform(&ndarray::array![[5.0, 0.0, 1.0, 0.0]]);
+    saving::run("indicator_folding", folding, fold, |folding| {
+        drop((folding.categories(), folding.transform(probes())))
+    });
+}
+
+#[test]
+#[cfg(feature = "io")]
+fn a_tables_layout_is_saved() {
+    use linfa_classify::io::{Layout, Table, TableReader};
+
+    fn read(reader: TableReader, text: &str) -> linfa_classify::Result<Table<f64>> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        reader.read(&file)
+    }
+    fn later(layout: Layout) -> linfa_classify::Result<Array2<f64>> {
+        read(TableReader::like(&layout), "soil,depth\nsand,4\n").map(Table::into_records)
+    }
+    let first = read(
+        TableReader::new().target("crop"),
+        "depth,soil,crop\n1,sand,rye\n2,clay,oat\n",
+    )
+    .unwrap();
+    saving::run("layout", first.layout().clone(), later, |layout| {
+        drop(later(layout))
+    });
 }
 
 #[test]

@@ -20,6 +20,8 @@ pub enum Trait {
     CountsRows,
     /// It needs weights to be equal.
     RefusesWeights,
+    /// It never looks at the targets.
+    IgnoresTargets,
 }
 
 pub struct Subject<T, U> {

@@ -109,3 +109,20 @@ fn files_with_no_table_are_refused() {
         matches!(&error, linfa_classify::Error::Io { path, .. } if path.ends_with("absent.csv"))
     );
 }
+
+#[test]
+fn numeric_names_spreadsheet_errors_and_inexact_labels_are_not_misread() {
+    let last = TableReader::new().target(linfa_classify::io::Column::Last);
+    let spectra = format!("400,410,label\n{}", "0.1,0.2,a\n0.3,0.4,b\n".repeat(10));
+    assert_refused(&last, spectra, &["has_header"]);
+    assert_refused(&last, "x,kind\n1,a\n2,#N/A\n", &["line 3", "#N/A"]);
+    let long = read(&last, "x,kind\n1,9007199254740993\n2,9007199254740992\n");
+    assert!(long.unwrap().into_dataset::<String>().is_err());
+}
+
+#[test]
+fn skipped_lines_do_not_choose_the_delimiter() {
+    let text = format!("\"open\n{}x\tkind\n1\ta\n2\tb\n", "note, note\n".repeat(59));
+    let table = read(&TableReader::new().target("kind").skip_lines(60), text).unwrap();
+    assert_eq!(table.class_names(), ["a", "b"]);
+}

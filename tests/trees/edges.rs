@@ -341,7 +341,7 @@ fn named_columns_in_another_order_are_refused() {
         tree.try_predict(&named(["a", "c", "b", "d"])),
         Err(Error::InvalidColumn { .. })
     ));
-    assert!(tree.try_predict(&named(["A", "b", "c", "d"])).is_ok());
+    assert!(tree.try_predict(&named(["a", "b", "c", "d"])).is_ok());
 }
 
 #[test]

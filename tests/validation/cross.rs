@@ -195,3 +195,31 @@ fn our_regressors_are_cross_validated() {
             > Some(0.2)
     );
 }
+
+#[test]
+fn a_mean_over_classes_is_pooled_when_a_fold_lacks_a_class() {
+    let data = Dataset::new(
+        Array2::<f64>::zeros((100, 1)),
+        Array1::from_shape_fn(100, |row| row < 5),
+    );
+    let held_out = cross_validate(
+        &Tree::params(),
+        &data,
+        &KFold::new(10).stratified().split(&data).unwrap(),
+    )
+    .unwrap();
+    assert_eq!(
+        held_out
+            .scores(&Metric::balanced_accuracy())
+            .unwrap()
+            .mean(),
+        None
+    );
+    assert_eq!(
+        held_out
+            .summary(&Metric::balanced_accuracy())
+            .unwrap()
+            .mean(),
+        Some(0.5)
+    );
+}

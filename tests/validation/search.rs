@@ -67,7 +67,9 @@ fn a_search_says_why_it_cannot_choose() {
         "`with_probabilities`",
     );
     let tiny_folds = search(vec![1], Metric::kappa()).folds(KFold::leave_one_out());
-    assert_refused(tiny_folds.fit(&data), "kappa is undefined");
+    assert_eq!(tiny_folds.fit(&data).unwrap().best_scores().each().len(), 1);
+    let one_class = data.map_targets(|_| Default::default());
+    assert_refused(tiny_folds.fit(&one_class), "kappa is undefined");
 }
 
 #[test]

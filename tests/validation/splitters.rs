@@ -199,3 +199,24 @@ fn impossible_splits_are_refused() {
         "at least 2 rows",
     );
 }
+
+#[test]
+fn a_grouped_test_set_comes_close_to_its_share() {
+    let test_rows = |splitter: TrainTest, sizes: &[usize]| {
+        splitter.split(&numbered(sizes)).unwrap().1.targets.len()
+    };
+    let two_large = Groups::new((0..1000).map(|row| if row < 900 { row / 450 } else { row }));
+    assert_eq!(
+        test_rows(TrainTest::new(0.1).grouped(two_large), &[1000]),
+        100
+    );
+    let only_large = Groups::new((0..900).map(|row| row / 450));
+    assert_eq!(
+        test_rows(TrainTest::new(0.1).grouped(only_large), &[900]),
+        450
+    );
+    let small_classes = TrainTest::new(0.1)
+        .stratified()
+        .grouped(Groups::identical_rows());
+    assert!((57..=63).contains(&test_rows(small_classes, &[3; 200])));
+}

@@ -18,7 +18,7 @@ FOLDED = ["covertype-15k-folded", "covertype-folded"]
 def sklearn_tree(case):
     from sklearn.tree import DecisionTreeClassifier
 
-    case.quality("leaves", case.classifier(DecisionTreeClassifier).get_n_leaves())
+    case.quality("leaves", case.classifier(lambda: DecisionTreeClassifier(random_state=0)).get_n_leaves())
 
 
 def sklearn_adaboost(case):
@@ -149,9 +149,12 @@ JOBS = [
     Job("one tree", "tree", STUDY, {"scikit-learn": sklearn_tree}),
     Job("adaboost 200 stumps", "adaboost", STUDY + BINARY, ADABOOSTS, {"trees": 200, "depth": 1}),
     Job("adaboost 200 depth 3", "adaboost", STUDY + BINARY, ADABOOSTS, {"trees": 200, "depth": 3}),
+    Job("adaboost 50 stumps", "adaboost", STUDY[3:], ADABOOSTS, {"trees": 50, "depth": 1}),
+    Job("adaboost 50 depth 3", "adaboost", STUDY[3:], ADABOOSTS, {"trees": 50, "depth": 3}),
     Job("adaboost 5000 stumps", "adaboost", STUDY[:2], BOOSTERS, {"trees": 5000, "depth": 1}),
-    Job("adaboost 5000 depth 3", "adaboost", STUDY[:2], BOOSTERS, {"trees": 5000, "depth": 3}),
+    Job("adaboost 5000 depth 3", "adaboost", STUDY[:2], ADABOOSTS, {"trees": 5000, "depth": 3}),
     Job("forest 100", "forest", STUDY, {**FORESTS, **in_rust("forest")}, {"trees": 100}),
+    Job("forest 4", "forest", ["covertype", "covertype-tenfold"], {}, {"trees": 4}),
     Job("bagging 20", "bagging", STUDY, {**FORESTS, **in_rust("bagging")}, {"trees": 20}),
     Job("regression forest 100", "regression forest", STUDY[:1], REGRESSORS, {"trees": 100}),
     Job("gain ratio 1", "gain ratio", FOLDED, C50, {"trees": 1}),

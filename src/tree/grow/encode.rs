@@ -2,13 +2,13 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::data::{Missing, Rank, RankedColumn, Targets, TrainingSet, rank_columns, with_ranks};
-use crate::error::check_parameter;
+use crate::data::{Missing, RankedColumn, Targets, TrainingSet, rank_columns};
+
+use crate::Result;
 use crate::tree::Criterion;
 use crate::tree::params::Settings;
 use crate::tree::split::{Buckets, Responses};
 use crate::tree::verdict::Verdict;
-use crate::{Error, Result};
 
 /// The most sums in a histogram, of which a few dozen may be alive at once.
 const MOST_HISTOGRAM_SUMS: usize = 1 << 22;
@@ -55,15 +55,8 @@ impl Encoded {
     pub(in crate::tree) fn new(settings: &Settings, data: &TrainingSet<'_>) -> Result<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let (rows, features) = (data.nrows(), data.features().count());
-        for column in settings.categorical.columns() {
-            check_parameter(
-                column < features,
-                "categorical",
-                column,
-                format_args!("a column under {features}"),
-            )?;
-        }
         data.rows().check(Missing::Allowed)?;
+        settings.categorical.check_codes(data.rows())?;
 
         let width = data.targets().width();
         let mut verdict = Verdict {
@@ -93,9 +86,6 @@ impl Encoded {
             .zip(&positions)
             .for_each(|(row, &position)| origins[position as usize] = row);
         let columns = rank_columns(data.rows(), &positions);
-        for column in settings.categorical.columns() {
-            check_level_codes(&columns[column], column, &positions)?;
-        }
 
         let categorical: Vec<bool> = (0..features)
             .map(|column| settings.categorical.contains(column))
@@ -144,28 +134,4 @@ fn order_by_class(indices: &[u32], classes: usize) -> (Vec<u32>, Responses) {
         indices.iter().map(place).collect(),
         Responses::Classes { of_row, ends },
     )
-}
-
-fn check_level_codes(ranked: &RankedColumn, column: usize, positions: &[u32]) -> Result<()> {
-    let is_code = |value: f64| value.is_nan() || f64::from(value as u32) == value;
-    if ranked.values.iter().all(|&value| is_code(value)) {
-        return Ok(());
-    }
-    let value_at = |&position: &u32| {
-        ranked.values[with_ranks!(ranked, ranks => ranks[position as usize].widen()) as usize]
-    };
-    let expected = "a level code, which is a whole number from 0, as the column is categorical";
-    let wrong = positions
-        .iter()
-        .map(value_at)
-        .enumerate()
-        .find(|&(_, value)| !is_code(value));
-    wrong.map_or(Ok(()), |(row, value)| {
-        Err(Error::InvalidValue {
-            row,
-            column,
-            value,
-            expected,
-        })
-    })
 }

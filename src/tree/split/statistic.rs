@@ -132,11 +132,11 @@ impl Statistic {
     }
 
     fn sum_values(&mut self, items: &mut [Item], values: &[f64]) {
-        // Halved, so that no difference overflows.
-        let half = |item: &Item| values[item.row as usize] / 2.0;
+        // Quartered, so that neither the range nor the next power of two overflows.
+        let quarter = |item: &Item| values[item.row as usize] / 4.0;
         let (low, high) = items
             .iter()
-            .map(half)
+            .map(quarter)
             .fold((f64::MAX, f64::MIN), |(low, high), value| {
                 (low.min(value), high.max(value))
             });
@@ -144,12 +144,12 @@ impl Statistic {
         let span = f64::from_bits((high - low).to_bits().div_ceil(1 << 52).clamp(1, 2046) << 52);
         let mut totals = [0, 0];
         for item in items {
-            item.response = ((half(item) - low) / span * 2f64.powi(31)) as u32;
+            item.response = ((quarter(item) - low) / span * 2f64.powi(31)) as u32;
             let upper = upper_part(item);
             totals = [totals[0] + item.weight - upper, totals[1] + upper];
         }
         self.totals.extend(totals.map(|total| total as f64));
-        self.span = Some(2.0 * span);
+        self.span = Some(4.0 * span);
     }
 
     /// What a gain of 1 comes to: weight times Gini impurity, bits or squared error.

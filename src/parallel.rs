@@ -3,6 +3,10 @@
 #[cfg(feature = "parallel")]
 use rayon::prelude::*;
 
+/// Rows for one task of a pass that takes about a nanosecond a row. It is fixed, so that sums over
+/// the tasks do not depend on the threads.
+pub(crate) const PASS_ROWS: usize = 1 << 15;
+
 /// Whether a loop may wake other threads. Its result never depends on the choice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Threads {

@@ -4,6 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, u32x8};
 
 use crate::data::{scale_free, scale_to_bits};
+use crate::parallel::{PASS_ROWS, Threads};
 use crate::simd::{self, dispatch};
 
 /// Learners get whole numbers. Totals in this range keep their sums exact and their rounding small.
@@ -44,7 +45,7 @@ impl<'a> RowWeights<'a> {
             whole: given.clone(),
             given,
         };
-        weights.change(classes, |weight, _, _| weight * scale);
+        weights.change(classes, move |weight, _, _| weight * scale);
         weights
     }
 
@@ -57,11 +58,35 @@ impl<'a> RowWeights<'a> {
         self.sum_up(votes, &self.exact)
     }
 
-    /// Sums in eight parts, which is the same order with any instruction set.
     fn sum_up(&self, votes: &[u32], weights: &[f64]) -> Verdicts {
+        let parts = votes
+            .chunks(PASS_ROWS)
+            .zip(self.classes.chunks(PASS_ROWS))
+            .zip(weights.chunks(PASS_ROWS));
+        let parts = self.threads().map(parts, |((votes, classes), weights)| {
+            Self::sum_part(votes, classes, weights)
+        });
+        Verdicts {
+            wrong_weight: parts.iter().map(|([wrong, _], _)| wrong).sum(),
+            right_weight: parts.iter().map(|([_, right], _)| right).sum(),
+            mostly_right: 2 * parts
+                .iter()
+                .map(|(_, right_rows)| right_rows)
+                .sum::<usize>()
+                > votes.len(),
+        }
+    }
+
+    fn threads(&self) -> Threads {
+        Threads::for_nanoseconds(self.classes.len())
+    }
+
+    /// The wrong and the right weight, and the right rows. It sums in eight parts, which is the same
+    /// order with any instruction set.
+    fn sum_part(votes: &[u32], classes: &[u32], weights: &[f64]) -> ([f64; 2], usize) {
         let (votes, classes, weights) = (
             votes.as_chunks::<8>(),
-            self.classes.as_chunks::<8>(),
+            classes.as_chunks::<8>(),
             weights.as_chunks::<8>(),
         );
         let (mut sums, mut right_rows) = dispatch!(simd::level(), simd => {
@@ -81,11 +106,7 @@ impl<'a> RowWeights<'a> {
             sums[usize::from(vote == class)] += weight;
             right_rows += usize::from(vote == class);
         }
-        Verdicts {
-            wrong_weight: sums[0],
-            right_weight: sums[1],
-            mostly_right: 2 * right_rows > self.classes.len(),
-        }
+        (sums, right_rows)
     }
 
     /// Raises the wrong rows by `exp(alpha)` against the right ones. Only the smaller group changes,
@@ -104,7 +125,7 @@ impl<'a> RowWeights<'a> {
             let scale = scale_to_bits(total(lowered).max(LEAST_WEIGHT), FRESH_TOTAL_BITS);
             factors = (scale, lowered.1 * scale);
         }
-        self.change(votes, |weight, _, wrong| {
+        self.change(votes, move |weight, _, wrong| {
             weight * if wrong { factors.0 } else { factors.1 }
         });
     }
@@ -117,7 +138,7 @@ impl<'a> RowWeights<'a> {
             moved / self.sum_up(votes, &self.given).wrong_weight,
             1.0 - moved / verdicts.right_weight,
         );
-        self.change(votes, |weight, given, wrong| {
+        self.change(votes, move |weight, given, wrong| {
             if wrong {
                 weight + gain * given
             } else {
@@ -126,19 +147,36 @@ impl<'a> RowWeights<'a> {
         });
     }
 
-    #[inline(always)]
-    fn change(&mut self, votes: &[u32], new_weight: impl Fn(f64, f64, bool) -> f64) {
+    fn change(
+        &mut self,
+        votes: &[u32],
+        new_weight: impl Fn(f64, f64, bool) -> f64 + Copy + Send + Sync,
+    ) {
         /// Adding this leaves no bits for a fraction.
         const ROUNDER: f64 = (1u64 << 52) as f64;
         // One instruction, where `max` takes three to mind NaN.
         let at_least = |weight: f64, least: f64| if weight > least { weight } else { least };
-        let rows = votes.iter().zip(self.classes).zip(&self.given);
-        dispatch!(simd::level(), _ => {
-            for ((exact, whole), ((vote, class), &given)) in self.exact.iter_mut().zip(&mut self.whole).zip(rows) {
-                let least = if given > 0.0 { (LEAST_WEIGHT, 1.0) } else { (0.0, 0.0) };
-                *exact = at_least(new_weight(*exact, given, vote != class), least.0);
-                *whole = at_least((*exact + ROUNDER) - ROUNDER, least.1);
-            }
+        let threads = self.threads();
+        let inputs = votes
+            .chunks(PASS_ROWS)
+            .zip(self.classes.chunks(PASS_ROWS))
+            .zip(self.given.chunks(PASS_ROWS));
+        let parts = self
+            .exact
+            .chunks_mut(PASS_ROWS)
+            .zip(self.whole.chunks_mut(PASS_ROWS))
+            .zip(inputs);
+        threads.map(parts, |((exact, whole), ((votes, classes), given))| {
+            let rows = votes.iter().zip(classes).zip(given);
+            dispatch!(simd::level(), _ => {
+                // A copy of its own lets the compiler keep the factors in registers.
+                let weigh = new_weight;
+                for ((exact, whole), ((vote, class), &given)) in exact.iter_mut().zip(whole).zip(rows) {
+                    let least = if given > 0.0 { (LEAST_WEIGHT, 1.0) } else { (0.0, 0.0) };
+                    *exact = at_least(weigh(*exact, given, vote != class), least.0);
+                    *whole = at_least((*exact + ROUNDER) - ROUNDER, least.1);
+                }
+            });
         });
     }
 }

@@ -4,7 +4,7 @@ use super::Encoded;
 use super::choose::NodeScratch;
 use crate::data::{scale_free, scale_to_bits};
 use crate::model::{Sample, Weighting};
-use crate::parallel::Pool;
+use crate::parallel::{PASS_ROWS, Pool, Threads};
 use crate::tree::split::{Histogram, HistogramScratch, HistogramSearch, Item, Marks, Responses};
 
 /// The buffers that growing a tree needs.
@@ -43,19 +43,38 @@ impl Workspace {
 
     /// Takes in a sample's weights as whole numbers, and gives the rows that have any.
     pub(super) fn load(&mut self, data: &Encoded, sample: Sample<'_>) -> Marks {
-        let origins = data.origins.iter().map(|&origin| origin as usize);
         std::mem::swap(&mut self.weights, &mut self.last_root.weights);
-        self.weights.clear();
+        self.weights.resize(data.origins.len(), 0);
         match &data.responses {
             Responses::Classes { .. }
                 if sample.weighting != Weighting::Given && data.class_factors.is_none() =>
             {
-                self.weights
-                    .extend(origins.map(|origin| nearest_whole(sample.weights[origin])));
+                let threads = Threads::for_nanoseconds(if sample.concurrent {
+                    0
+                } else {
+                    data.origins.len()
+                });
+                let parts = self
+                    .weights
+                    .chunks_mut(PASS_ROWS)
+                    .zip(data.origins.chunks(PASS_ROWS));
+                threads.map(parts, |(weights, origins)| {
+                    let given = sample.weights;
+                    weights
+                        .iter_mut()
+                        .zip(origins)
+                        .for_each(|(weight, &origin)| {
+                            *weight = nearest_whole(given[origin as usize])
+                        });
+                });
             }
             responses => {
                 let plain = scale_free(sample.weights);
-                let mut weights: Vec<f64> = origins.map(|origin| plain[origin]).collect();
+                let mut weights: Vec<f64> = data
+                    .origins
+                    .iter()
+                    .map(|&origin| plain[origin as usize])
+                    .collect();
                 if let (Responses::Classes { of_row, .. }, Some(factors)) =
                     (responses, &data.class_factors)
                 {
@@ -68,7 +87,10 @@ impl Workspace {
                 // However light a row is, it keeps one unit.
                 let whole =
                     |&weight: &f64| nearest_whole(weight * scale).max(u64::from(weight > 0.0));
-                self.weights.extend(weights.iter().map(whole));
+                self.weights
+                    .iter_mut()
+                    .zip(&weights)
+                    .for_each(|(to, weight)| *to = whole(weight));
             }
         }
         let rows = Marks::where_weighted(&self.weights);

@@ -20,7 +20,8 @@ struct Opening<'a> {
     field: &'a Field,
     bucket: usize,
     missing: MissingGo,
-    table: Table<'a>,
+    /// The lane sums to the left of the bucket.
+    base: &'a [u64],
 }
 
 /// What the histograms of one tree share.
@@ -41,7 +42,7 @@ pub(crate) struct HistogramSearch<'a> {
 pub(crate) struct HistogramScratch {
     scans: Pool<Scan>,
 
-    refiners: Pool<(Splitter, Vec<Item>, Vec<u64>)>,
+    refiners: Pool<(Splitter, Vec<Item>)>,
 }
 
 impl HistogramSearch<'_> {
@@ -107,16 +108,15 @@ impl HistogramSearch<'_> {
 
     /// The best cut of a node on any bucketed feature.
     pub(crate) fn search(&self, node: &Statistic, rows: &Marks, histogram: &Histogram) -> Best {
+        let mut bases = vec![Vec::new(); histogram.0.len()];
+        let panels = self.buckets.panels.iter().zip(&histogram.0).zip(&mut bases);
         let (bests, openings): (Vec<_>, Vec<_>) = self
             .threads
-            .map(
-                self.buckets.panels.iter().zip(&histogram.0),
-                |(panel, sums)| {
-                    self.scratch
-                        .scans
-                        .lend(|scan| self.scan_panel(node, panel, sums, scan))
-                },
-            )
+            .map(panels, |((panel, sums), bases)| {
+                self.scratch
+                    .scans
+                    .lend(|scan| self.scan_panel(node, panel, sums, bases, scan))
+            })
             .into_iter()
             .unzip();
         let best: Best = bests.into_iter().collect();
@@ -150,7 +150,8 @@ impl HistogramSearch<'_> {
         &self,
         node: &Statistic,
         panel: &'b Panel,
-        sums: &'b [u64],
+        sums: &[u64],
+        bases: &'b mut Vec<u64>,
         scan: &mut Scan,
     ) -> (Best, Vec<Opening<'b>>) {
         let (mut best, mut openings) = (Best::default(), Vec::new());
@@ -195,21 +196,22 @@ impl HistogramSearch<'_> {
                         .checked_sub(1)
                         .map_or(0, |lower| field.last_ranks[lower] + 1);
                     if first_rank < field.last_ranks[bucket] {
-                        let table = Table {
-                            slots: open.start,
-                            ..table
-                        };
+                        bases.extend(scan.sums_before(node, open.start));
                         openings.push(Opening {
                             bound,
                             field,
                             bucket,
                             missing,
-                            table,
+                            base: &[],
                         });
                     }
                 }
             }
         }
+        openings
+            .iter_mut()
+            .zip(bases.chunks_exact(node.lanes()))
+            .for_each(|(opening, base)| opening.base = base);
         (best, openings)
     }
 
@@ -221,13 +223,13 @@ impl HistogramSearch<'_> {
         in_node: &Marks,
         mut best: Best,
     ) -> Best {
-        self.scratch.refiners.lend(|(splitter, items, base)| {
+        self.scratch.refiners.lend(|(splitter, items)| {
             for &Opening {
                 bound,
                 field,
                 bucket,
                 missing,
-                table,
+                base,
             } in openings
             {
                 if !reaches(bound, best.floor()) {
@@ -252,12 +254,6 @@ impl HistogramSearch<'_> {
                         self.weights[item.row as usize],
                     );
                 }
-                base.clear();
-                base.extend((0..node.lanes()).map(|lane| {
-                    table.sums[lane * table.stride..][..table.slots]
-                        .iter()
-                        .sum::<u64>()
-                }));
                 let feature = (
                     Feature::in_order(field.feature),
                     &self.columns[field.feature as usize],

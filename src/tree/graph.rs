@@ -224,6 +224,7 @@ impl Graph {
     }
 
     /// Checks that the nodes form one tree whose leaves suit `width` outputs.
+    #[cfg(feature = "serde")]
     pub(crate) fn validate(&self, width: usize) -> Result<()> {
         const TANGLED: &str = "a tree's nodes do not form a tree";
         check_model((1..=u32::MAX as usize).contains(&self.0.len()), TANGLED)?;

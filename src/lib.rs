@@ -29,10 +29,13 @@ pub use linfa;
 pub use ndarray;
 
 pub mod error;
+mod memory;
 mod parallel;
 mod simd;
 
 pub mod data;
+
+mod algebra;
 
 #[macro_use]
 pub mod model;

@@ -1,5 +1,7 @@
 //! The only door to rayon, so that every loop is written once, with or without threads.
 
+use std::sync::Mutex;
+
 #[cfg(feature = "parallel")]
 use rayon::prelude::*;
 
@@ -39,20 +41,27 @@ impl Threads {
         items: impl IntoIterator<Item = T>,
         task: impl Fn(T) -> R + Send + Sync,
     ) -> Vec<R> {
-        self.map_with(items, || (), |(), item| task(item))
+        #[cfg(feature = "parallel")]
+        if self.count() > 1 {
+            let items: Vec<T> = items.into_iter().collect();
+            return items.into_par_iter().map(task).collect();
+        }
+        items.into_iter().map(task).collect()
     }
 
     /// Maps `items`, keeping their order, with scratch space that some of the tasks share in turn.
-    pub(crate) fn map_with<T: Send, S, R: Send>(
+    pub(crate) fn map_with<T: Send, S: Send, R: Send>(
         self,
         items: impl IntoIterator<Item = T>,
         new_scratch: impl Fn() -> S + Send + Sync,
         task: impl Fn(&mut S, T) -> R + Send + Sync,
     ) -> Vec<R> {
-        #[cfg(feature = "parallel")]
         if self.count() > 1 {
-            let items: Vec<T> = items.into_iter().collect();
-            return items.into_par_iter().map_init(new_scratch, task).collect();
+            // rayon's own way makes scratch space anew each time that it splits the items.
+            let spares = Pool::<Option<S>>::default();
+            return self.map(items, |item| {
+                spares.lend(|spare| task(spare.get_or_insert_with(&new_scratch), item))
+            });
         }
         let mut scratch = new_scratch();
         items
@@ -72,26 +81,47 @@ impl Threads {
 }
 
 /// Buffers that tasks borrow and give back, so that few are ever allocated.
+///
+/// A thread gets back those that it gave. Moving one to another core's cache can take longer than
+/// the task that uses it.
 #[derive(Debug, Default)]
-pub(crate) struct Pool<T>(std::sync::Mutex<Vec<T>>);
+pub(crate) struct Pool<T>([Shelf<T>; SHELVES]);
+
+const SHELVES: usize = 32;
+
+#[derive(Debug, Default)]
+#[repr(align(128))]
+struct Shelf<T>(Mutex<Vec<T>>);
+
+impl<T> Shelf<T> {
+    fn pop(&self) -> Option<T> {
+        self.0.lock().ok()?.pop()
+    }
+}
 
 impl<T: Default> Pool<T> {
+    fn own(&self) -> &Shelf<T> {
+        #[cfg(feature = "parallel")]
+        if let Some(thread) = rayon::current_thread_index() {
+            return &self.0[thread % SHELVES];
+        }
+        &self.0[0]
+    }
+
+    /// A buffer that any thread may give back.
     pub(crate) fn take(&self) -> T {
-        self.0
-            .lock()
-            .ok()
-            .and_then(|mut spare| spare.pop())
-            .unwrap_or_default()
+        let mut shelves = std::iter::once(self.own()).chain(&self.0);
+        shelves.find_map(Shelf::pop).unwrap_or_default()
     }
 
     pub(crate) fn give(&self, buffer: T) {
-        if let Ok(mut spare) = self.0.lock() {
+        if let Ok(mut spare) = self.own().0.lock() {
             spare.push(buffer);
         }
     }
 
     pub(crate) fn lend<R>(&self, task: impl FnOnce(&mut T) -> R) -> R {
-        let mut buffer = self.take();
+        let mut buffer = self.own().pop().unwrap_or_default();
         let result = task(&mut buffer);
         self.give(buffer);
         result

@@ -61,12 +61,14 @@ def run_process(command, request):
         # A child inherits its parent's peak memory, so a small program stands in between.
         metered = ["/usr/bin/time", "-f", "%M", "-o", peak.name, *command, json.dumps(request)]
         process = subprocess.run(
-            metered,
+            ["timeout", str(request["timeout"]), *metered],
             env=environment,
             capture_output=True,
             text=True,
             preexec_fn=lambda: os.sched_setaffinity(0, cores),
         )
+        if process.returncode == 124:
+            return {"skipped": f"stopped after {request['timeout']} s"}
         if process.returncode:
             return {"skipped": "failed: " + " ".join(process.stderr.strip().splitlines()[-2:])}
         return {**json.loads(process.stdout.splitlines()[-1]), "peak MB": int(peak.read()) // 1024}
@@ -98,6 +100,23 @@ def compare(job, request, runner, chosen_peers):
     return results
 
 
+def ratios(case, results):
+    """Each step's ratio to the fastest peer that finished it, with a line that names both."""
+    for step, own in results["ours"].get("seconds", {}).items():
+        times = {name: result.get("seconds", {}).get(step) for name, result in results.items()}
+        peers = [(seconds, name) for name, seconds in times.items() if seconds and name not in ("ours", "one fit")]
+        if peers:
+            seconds, name = min(peers)
+            yield seconds / own, "{job} on {data}, {float}, {threads} thread(s)".format(**case) + f": {step}, {name}"
+
+
+def summarise(cells):
+    short = sorted(cell for cell in cells if cell[0] < 2)
+    print(f"\n{len(cells) - len(short)} of {len(cells)} cells are at least twice as fast as their fastest peer.")
+    for ratio, name in short:
+        print(f"  {ratio:.2f}x {name}")
+
+
 def main():
     import datasets
 
@@ -106,15 +125,17 @@ def main():
     parser.add_argument("--jobs", default="", help="regular expression that picks jobs")
     parser.add_argument("--peers", default="", help="regular expression that picks peers")
     parser.add_argument("--on", nargs="+", help="data sets to use in place of each job's own")
-    parser.add_argument("--float", nargs="+", default=["f64"], choices=["f32", "f64"])
-    parser.add_argument("--threads", nargs="+", default=[2], type=int)
+    parser.add_argument("--float", nargs="+", default=["f32", "f64"], choices=["f32", "f64"])
+    parser.add_argument("--threads", nargs="+", default=[1, 2], type=int)
     parser.add_argument("--repeats", default=5, type=int, help="most runs of each step")
     parser.add_argument("--budget", default=1.0, type=float, help="seconds after which a step is not repeated")
+    parser.add_argument("--timeout", default=0, type=int, help="seconds after which a contestant is stopped")
     parser.add_argument("--runner", help="a runner that is already built")
     parser.add_argument("--log", type=Path, help="file to append each case to, as a line of JSON")
     options = parser.parse_args()
 
     runner = options.runner or build_runner()
+    cells = []
     jobs = [(area, job) for area, job in all_jobs() if re.search(options.jobs, job.name)]
     for data in dict.fromkeys(name for _, job in jobs for name in options.on or job.data):
         if ":" not in data and not options.data:
@@ -142,11 +163,14 @@ def main():
                     "features": features,
                     "repeats": options.repeats,
                     "budget": options.budget,
+                    "timeout": options.timeout,
                 }
                 results = compare(job, request, runner, options.peers)
+                cells += ratios(case, results)
                 if options.log:
                     with options.log.open("a") as log:
                         print(json.dumps({**case, "results": results}), file=log)
+    summarise(cells)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
 """The benchmark data, by name. Every fifth row is held out.
 
 Real data is read from the folder given as --data. Generated data is named KIND:ROWSxCOLUMNSxCLASSES,
-where KIND is continuous, few-valued, mostly-zero or missing.
+where KIND is continuous, few-valued, mostly-zero, missing or words. The last also writes a CSV file.
 """
+
+import csv
 
 import numpy as np
 import pandas as pd
@@ -59,17 +61,28 @@ def generated(kind, shape):
         x = np.round(x * 1.5)
     elif kind == "mostly-zero":
         x[x < 1.3] = 0
-    elif kind == "missing":
+    elif kind in ("missing", "words"):
         x[random.random(x.shape) < 0.1] = np.nan
     elif kind != "continuous":
         raise SystemExit(f"unknown kind of data: {kind}")
     return x[:, random.permutation(columns)], clump % classes
 
 
+def write_words(x, y, path):
+    """As R writes a table: gaps are NA, and every fourth column holds quoted words."""
+    table = pd.DataFrame(x.round(3)).add_prefix("number")
+    for name in table.columns[::4]:
+        levels = (table.pop(name) * 3).round().map('"level {:+.0f}"'.format, na_action="ignore")
+        table[name.replace("number", "word")] = levels
+    table.assign(label=y).to_csv(path, index=False, na_rep="NA", quoting=csv.QUOTE_NONE)
+
+
 def write(name, source, target):
     """Writes the split as raw little-endian doubles, and returns the number of columns."""
     if ":" in name:
         x, y = generated(*name.split(":"))
+        if name.startswith("words"):
+            write_words(x, y, target / "table.csv")
     else:
         family, _, variant = name.partition("-")
         read = {"superconductors": superconductors, "elements": elements, "covertype": covertype}

@@ -5,6 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+# Data that nothing was built for. Together they span the sizes, widths, classes and kinds of column.
+SMALL = ["continuous:250x5x2", "continuous:20000x16x26", "few-valued:20000x50x7", "mostly-zero:20000x100x2"]
+WIDE = ["continuous:5000x1000x2"]
+TALL = ["continuous:1250000x5x2"]
+GENERATED = SMALL + WIDE + TALL
+MISSING = ["missing:20000x20x2"]
+
 
 @dataclass
 class Job:

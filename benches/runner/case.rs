@@ -51,9 +51,9 @@ impl<F: Float> Case<F> {
         self.request["data"].as_str().unwrap_or_default()
     }
 
-    /// The folder of the real data.
-    pub fn source(&self) -> &Path {
-        Path::new(self.request["source"].as_str().unwrap_or_default())
+    /// The `source` of the real data, or the `folder` of this case's own.
+    pub fn folder(&self, which: &str) -> &Path {
+        Path::new(self.request[which].as_str().unwrap_or_default())
     }
 
     /// What to run: the job's `task` in Python.

@@ -29,6 +29,7 @@ pub fn run<F: Float>(case: &Case<F>) -> Outcome<()> {
 
 fn resample<F: Float>(case: &Case<F>, params: SamplerParams<impl Sampler>) -> Outcome<()> {
     let output = case.time("resample", || params.fit(&case.train)?.resample())?;
+    case.time("transform", || params.transform(&case.train))?;
     case.quality("rows", output.nsamples() as f64);
     Ok(())
 }

@@ -4,6 +4,7 @@
 //! matrix: memory grows with the size of the data, and time with the square of its distinct rows.
 
 mod dendrogram;
+mod distance_sums;
 mod merging;
 mod nearest;
 mod points;

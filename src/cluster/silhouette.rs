@@ -1,16 +1,14 @@
 //! Silhouettes of many labellings, from one pass over the distances.
 
-use fearless_simd::{f64x8, prelude::*};
 use linfa::dataset::AsSingleTargets;
 use linfa::{DatasetBase, Float, Label};
 use ndarray::{Array1, ArrayBase, Data, Ix2};
 
-use super::points::{BATCHES, LANES, Lanes, Points, TASK_QUERIES, TILE, squared_distances};
+use super::distance_sums::Groups;
+use super::points::Points;
 use crate::data::{TrainingSet, encode_classes};
 use crate::error::check_length;
-use crate::parallel::Threads;
-use crate::simd::dispatch;
-use crate::{Error, Result, simd};
+use crate::{Error, Result};
 
 /// How well each row sits in its cluster, from −1 to 1.
 ///
@@ -116,15 +114,6 @@ impl Labelling {
     }
 }
 
-/// Groups of rows that are the same point with the same labels, sorted by their labels. Distances
-/// are summed along a run of equal labels, and only that sum is added to each labelling.
-struct Groups {
-    points: Vec<u32>,
-    weights: Vec<f64>,
-    /// For the last group of a run, the sum that the run adds to in each labelling; else nothing.
-    slots: Vec<Vec<usize>>,
-}
-
 fn score(data: &TrainingSet<'_>, labellings: &[Labelling]) -> Result<Vec<Silhouette>> {
     let (points, point_of_row) = Points::of(data)?;
     if labellings.is_empty() {
@@ -139,45 +128,38 @@ fn score(data: &TrainingSet<'_>, labellings: &[Labelling]) -> Result<Vec<Silhoue
         let pairs = labellings.iter().zip(&starts);
         pairs.map(move |(labelling, start)| start + labelling.clusters[row] as usize)
     };
+    // Rows without weight go last, where they do not move the others from block to block.
     let compare = |&a: &usize, &b: &usize| {
-        slots_of(a)
-            .cmp(slots_of(b))
+        (weights[a] == 0.0)
+            .cmp(&(weights[b] == 0.0))
+            .then_with(|| slots_of(a).cmp(slots_of(b)))
             .then(point_of_row[a].cmp(&point_of_row[b]))
     };
     let mut order: Vec<usize> = (0..data.nrows()).collect();
     order.sort_by(compare);
     let members: Vec<&[usize]> = order.chunk_by(|a, b| compare(a, b).is_eq()).collect();
-    let slots = |(index, rows): (usize, &&[usize])| match members.get(index + 1) {
-        Some(next) if slots_of(next[0]).eq(slots_of(rows[0])) => Vec::new(),
-        _ => slots_of(rows[0]).collect(),
-    };
+    let (mut runs, mut slots) = (Vec::new(), Vec::new());
+    for run in members.chunk_by(|a, b| slots_of(a[0]).eq(slots_of(b[0]))) {
+        runs.extend(std::iter::repeat_n(slots.len() as u32, run.len()));
+        slots.push(slots_of(run[0][0]).collect());
+    }
     let groups = Groups {
         points: members.iter().map(|rows| point_of_row[rows[0]]).collect(),
         weights: members
             .iter()
             .map(|rows| rows.iter().map(|&row| weights[row]).sum())
             .collect(),
-        slots: members.iter().enumerate().map(slots).collect(),
+        runs,
+        slots,
+        n_slots: starts[labellings.len()],
     };
 
-    let pairs = members.len().saturating_mul(members.len());
-    let tasks = groups
-        .points
-        .chunks(TASK_QUERIES)
-        .zip(members.chunks(TASK_QUERIES));
-    let threads = Threads::for_nanoseconds(pairs.saturating_mul(points.width() + 8) / 16);
-    let parts = threads.map(tasks, |(queries, members)| {
-        let mut sums = vec![[[0.0; LANES]; BATCHES]; starts[labellings.len()]];
-        dispatch!(simd::level(), simd => sum_distances(simd, &points, queries, &groups, &mut sums));
+    let parts = groups.sum_distances(&points, |group, sum| {
         let mut values = Vec::new();
-        for (query, rows) in members.iter().enumerate() {
-            for &row in *rows {
-                values.extend(labellings.iter().zip(&starts).map(|(labelling, start)| {
-                    labelling.silhouette(row, weights[row], |cluster| {
-                        sums[start + cluster].as_flattened()[query]
-                    })
-                }));
-            }
+        for &row in members[group] {
+            values.extend(labellings.iter().zip(&starts).map(|(labelling, start)| {
+                labelling.silhouette(row, weights[row], |cluster| sum(start + cluster))
+            }));
         }
         values
     });
@@ -196,53 +178,17 @@ fn score(data: &TrainingSet<'_>, labellings: &[Labelling]) -> Result<Vec<Silhoue
     Ok((0..labellings.len()).map(gather).collect())
 }
 
-/// Adds each query's weighted distance from every group to that group's slots.
-#[inline(always)]
-fn sum_distances<S: Simd>(
-    simd: S,
-    points: &Points,
-    queries: &[u32],
-    groups: &Groups,
-    sums: &mut [[Lanes; BATCHES]],
-) {
-    let batches = points.batches(queries);
-    let zero = f64x8::splat(simd, 0.0);
-    let mut runs = [zero; BATCHES];
-    let tiles = groups.points.chunks(TILE).zip(groups.weights.chunks(TILE));
-    for ((tile, weights), slots) in tiles.zip(groups.slots.chunks(TILE)) {
-        let cells = points.tile(tile);
-        for (index, batch) in batches.chunks_exact(points.width()).enumerate() {
-            let mut run = runs[index];
-            for (place, squares) in squared_distances(simd, batch, cells)
-                .into_iter()
-                .enumerate()
-            {
-                let Some(&weight) = weights.get(place) else {
-                    break;
-                };
-                run = squares.sqrt().mul_add(weight, run);
-                if !slots[place].is_empty() {
-                    for &slot in &slots[place] {
-                        let sum = &mut sums[slot][index];
-                        (f64x8::load_array(simd, *sum) + run).store_array(sum);
-                    }
-                    run = zero;
-                }
-            }
-            runs[index] = run;
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::super::points::random_dataset;
     use super::*;
+    use crate::simd;
 
     #[test]
     fn every_level_agrees_with_the_definition() {
-        let dataset = random_dataset(75, 5);
-        let labellings = [2, 3, 7].map(|count| Array1::from_shape_fn(75, |row| row % count));
+        // More rows than a test holds the sums of, so some pairs are measured once and some twice.
+        let dataset = random_dataset(555, 5);
+        let labellings = [2, 3, 7].map(|count| Array1::from_shape_fn(555, |row| row % count));
         let definition = |labels: &Array1<usize>, row: usize| {
             let (mut sums, mut weights) = ([0.0; 7], [0.0; 7]);
             for (other, cells) in dataset.records.outer_iter().enumerate() {

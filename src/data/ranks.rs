@@ -1,8 +1,8 @@
 //! Columns as dense ranks, which every tree of an ensemble shares.
 
-use ndarray::ArrayViewMut2;
-
-use super::Rows;
+use super::{Rows, small_numbers};
+use crate::Result;
+use crate::memory::zeros;
 use crate::parallel::Threads;
 
 /// A rank for each row, in the narrowest type that holds them all, padded to a multiple of 64 rows.
@@ -64,45 +64,34 @@ impl RankedColumn {
     }
 }
 
-/// Ranks every column. Row `i` of `rows` becomes row `positions[i]` of the result.
-pub(crate) fn rank_columns(rows: &Rows<'_>, positions: &[u32]) -> Vec<RankedColumn> {
+/// Checks the cells, which may be missing, and ranks every column. Row `i` of `rows` becomes row
+/// `positions[i]` of the result.
+pub(crate) fn rank_columns(rows: &Rows<'_>, positions: &[u32]) -> Result<Vec<RankedColumn>> {
     /// Columns copied at a time, so that a row-major matrix is read in whole cache lines.
     const GROUP: usize = 8;
-    const TILE_ROWS: usize = 256;
-    let (height, width) = (rows.nrows(), rows.ncols());
-    let threads = Threads::for_nanoseconds(height * width * 10);
-    let groups = width.div_ceil(GROUP).next_multiple_of(threads.count());
-    let step = width.div_ceil(groups);
-    let rank_group = |(cells, ranks): &mut (Vec<f64>, Vec<u32>), first: usize| {
-        let count = step.min(width - first);
-        let mut tile = [0.0; GROUP * TILE_ROWS];
-        for (index, positions) in positions.chunks(TILE_ROWS).enumerate() {
-            let tile = &mut tile[..positions.len() * count];
-            let view = ArrayViewMut2::from_shape((positions.len(), count), &mut *tile);
-            rows.copy_to(
-                index * TILE_ROWS,
-                first,
-                view.expect("the tile was cut to fit"),
-            );
-            for (offset, column) in cells.chunks_exact_mut(height).take(count).enumerate() {
-                for (&position, row) in positions.iter().zip(tile.chunks_exact(count)) {
-                    column[position as usize] = row[offset];
-                }
-            }
-        }
-        let columns = cells.chunks_exact(height).take(count);
+    let ranked = small_numbers::rank(rows, positions)?;
+    let rest: Vec<usize> = (0..ranked.len())
+        .filter(|&it| ranked[it].is_none())
+        .collect();
+    let height = rows.nrows();
+    let threads = Threads::for_nanoseconds(height * rest.len() * 10);
+    let groups = rest.len().div_ceil(GROUP).next_multiple_of(threads.count());
+    let step = rest.len().div_ceil(groups.max(1));
+    let rank_group = |(cells, ranks): &mut (Vec<f64>, Vec<u32>), group: &[usize]| {
+        let cells = &mut cells[..height * group.len()];
+        rows.scatter_columns(group, positions, cells);
+        let columns = cells.chunks_exact(height);
         columns
             .map(|cells| RankedColumn::new(cells, ranks))
             .collect::<Vec<_>>()
     };
-    let scratch = || {
-        (
-            vec![0.0; height * step],
-            vec![0; height.next_multiple_of(64)],
-        )
-    };
-    let groups = threads.map_with((0..width).step_by(step), scratch, rank_group);
-    groups.into_iter().flatten().collect()
+    let scratch = || (zeros(height * step), zeros(height.next_multiple_of(64)));
+    let groups = threads.map_with(rest.chunks(step.max(1)), scratch, rank_group);
+    let mut rest = groups.into_iter().flatten();
+    Ok(ranked
+        .into_iter()
+        .filter_map(|column| column.or_else(|| rest.next()))
+        .collect())
 }
 
 /// An integer that sorts as the value does. NaN is 0, and both zeros are one key.
@@ -184,25 +173,35 @@ mod tests {
 
     use super::*;
     use crate::data::seeded;
+    use crate::simd::on_every_level;
 
     #[test]
     fn ranks_point_at_the_sorted_distinct_values() {
         let mut random = seeded(1);
         let odd = [f64::NAN, -0.0, 0.0, f64::MIN, f64::MAX, 5e-324, -5e-324];
         let height = 70_000;
-        let cells = Array2::from_shape_fn((height, 5), |(_, column)| match column {
+        let cells = Array2::from_shape_fn((height, 10), |(row, column)| match column {
             0 => odd[random.gen_range(0..odd.len())],
             1 => random.gen_range(-300..300) as f64,
             2 => 1.0 + f64::EPSILON * random.gen_range(0..40_000) as f64,
             3 if random.gen_bool(0.01) => odd[random.gen_range(0..odd.len())],
+            5 => [-0.0, 1.0][random.gen_range(0..2)],
+            6 => f64::from(random.r#gen::<i16>()),
+            7..=9 if row == 50_000 => [f64::NAN, 0.5, 65_536.0][column - 7],
+            7..=9 => random.gen_range(0..9).into(),
             _ => random.gen_range(-1.0..1.0),
         });
         let positions: Vec<u32> = (0..height as u32).rev().collect();
-        let columns = rank_columns(&Rows::new(cells.view()), &positions);
+        on_every_level(|| check(&cells, &positions));
+    }
+
+    fn check(cells: &Array2<f64>, positions: &[u32]) {
+        let columns = rank_columns(&Rows::new(cells.view()), positions).unwrap();
+        assert_eq!(columns.len(), cells.ncols());
         for (column, cells) in columns.iter().zip(cells.columns()) {
             let present = &column.values[usize::from(column.has_missing())..];
             assert!(present.is_sorted_by(|a, b| a < b));
-            for (cell, &position) in cells.iter().zip(&positions) {
+            for (cell, &position) in cells.iter().zip(positions) {
                 let rank = with_ranks!(column, ranks => ranks[position as usize].widen());
                 let value = column.values[rank as usize];
                 assert!(value == *cell || (value.is_nan() && cell.is_nan()));

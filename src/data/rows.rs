@@ -1,12 +1,14 @@
 //! A matrix of either float type, in any layout, read as `f64`.
 
 use std::any::TypeId;
-use std::cell::OnceCell;
+
 use std::ops::Range;
 
 use linfa::{DatasetBase, Float};
-use ndarray::{Array2, ArrayBase, ArrayView2, ArrayViewMut2, CowArray, Data, Ix2, s};
+use ndarray::{Array2, ArrayBase, ArrayView2, ArrayViewMut2, Axis, CowArray, Data, Ix2, s};
 
+use super::Block;
+use crate::memory::fill;
 use crate::parallel::Threads;
 use crate::simd::dispatch;
 use crate::{Error, Result, simd};
@@ -72,14 +74,42 @@ impl<'a> Rows<'a> {
 
     /// The rows as `f64` in standard layout, copied only if they are not that already.
     pub fn to_standard(&self) -> CowArray<'_, f64, Ix2> {
-        match &self.cells {
-            Cells::Double(cells) => cells.as_standard_layout(),
-            Cells::Single(cells) => {
-                let mut copy = Array2::zeros(cells.dim());
-                copy.zip_mut_with(cells, |to, &from| *to = from.into());
-                copy.into()
-            }
+        if let Some(cells) = self.lent() {
+            return ArrayView2::from_shape((self.nrows(), self.ncols()), cells)
+                .expect("rows are whole")
+                .into();
         }
+        let (height, width, step) = (self.nrows(), self.ncols(), self.task_rows());
+        let threads = Threads::for_nanoseconds(height * width / 2);
+        let copy = fill((height * width, step * width), threads, |index, to| {
+            self.copy_rows(index * step, to)
+        });
+        Array2::from_shape_vec((height, width), copy)
+            .expect("rows are whole")
+            .into()
+    }
+
+    /// Fills `to` with whole rows, from `first` on.
+    fn copy_rows(&self, first: usize, to: &mut [f64]) {
+        let shape = (to.len() / self.ncols().max(1), self.ncols());
+        self.copy_to(
+            first,
+            0,
+            ArrayViewMut2::from_shape(shape, to).expect("rows are whole"),
+        );
+    }
+
+    /// The cells, if they are `f64` in standard layout.
+    fn lent(&self) -> Option<&[f64]> {
+        match &self.cells {
+            Cells::Double(cells) => cells.as_slice(),
+            Cells::Single(_) => None,
+        }
+    }
+
+    /// Rows that a quick pass takes at a time, so that their cells stay in the cache.
+    pub(crate) fn task_rows(&self) -> usize {
+        (1 << 14) / self.ncols().max(1) + 1
     }
 
     /// A copy of the listed rows, in standard layout.
@@ -99,7 +129,30 @@ impl<'a> Rows<'a> {
     /// Copies the rectangle of cells that starts at `(row, column)` and has the shape of `to`.
     pub(crate) fn copy_to(&self, row: usize, column: usize, mut to: ArrayViewMut2<'_, f64>) {
         let area = s![row..row + to.nrows(), column..column + to.ncols()];
-        with_cells!(self, cells => to.zip_mut_with(&cells.slice(area), |to, &from| *to = to_f64(from)));
+        with_cells!(self, cells => {
+            let from = cells.slice(area);
+            match (from.as_slice(), to.as_slice_mut()) {
+                (Some(from), Some(to)) => convert(from, to),
+                _ => to.zip_mut_with(&from, |to, &from| *to = to_f64(from)),
+            }
+        });
+    }
+
+    /// Copies the `listed` columns to `columns`, one after another. Row `i` goes to `positions[i]` of
+    /// each.
+    pub(crate) fn scatter_columns(&self, listed: &[usize], positions: &[u32], columns: &mut [f64]) {
+        const TILE_ROWS: usize = 128;
+        with_cells!(self, cells => {
+            let tiles = cells.axis_chunks_iter(Axis(0), TILE_ROWS);
+            for (tile, positions) in tiles.zip(positions.chunks(TILE_ROWS)) {
+                for (to, &column) in columns.chunks_exact_mut(cells.nrows()).zip(listed) {
+                    let from = tile.column(column);
+                    for (row, &position) in positions.iter().enumerate() {
+                        to[position as usize] = to_f64(from[row]);
+                    }
+                }
+            }
+        });
     }
 
     /// A run of rows as a checked [`Block`]. `buffer` is used unless they can be lent as they are.
@@ -110,27 +163,20 @@ impl<'a> Rows<'a> {
         buffer: &'b mut Vec<f64>,
     ) -> Result<Block<'b>> {
         let width = self.ncols();
-        let lent = match &self.cells {
-            Cells::Double(cells) => cells.as_slice(),
-            Cells::Single(_) => None,
-        };
-        let cells = match lent {
+        let cells = match self.lent() {
             Some(cells) => &cells[rows.start * width..rows.end * width],
             None => {
                 buffer.resize(rows.len() * width, 0.0);
-                let to = ArrayViewMut2::from_shape((rows.len(), width), &mut buffer[..]);
-                self.copy_to(rows.start, 0, to.expect("the buffer was sized to fit"));
+                self.copy_rows(rows.start, buffer);
                 buffer
             }
         };
-        let block = Block {
-            first_row: rows.start,
-            ..Block::new(cells, width)
-        };
+        let mut block = Block::new(cells, width);
+        block.first_row = rows.start;
         let refused =
             |value: &f64| value.is_infinite() || (value.is_nan() && missing == Missing::Refused);
         match block
-            .has_missing
+            .has_missing()
             .then(|| cells.iter().position(refused))
             .flatten()
         {
@@ -150,7 +196,7 @@ impl<'a> Rows<'a> {
     /// Names the first cell that is infinite, or NaN where that is refused.
     pub fn check(&self, missing: Missing) -> Result<()> {
         let (height, width) = (self.nrows(), self.ncols());
-        let step = (1 << 14) / width.max(1) + 1;
+        let step = self.task_rows();
         let check = |buffer: &mut Vec<f64>, start: usize| {
             self.block(start..height.min(start + step), missing, buffer)
                 .map(drop)
@@ -188,6 +234,15 @@ pub(crate) fn from_f64<F: Float>(value: f64) -> F {
     F::from_f64(value).unwrap_or_else(F::nan)
 }
 
+/// Copies cells to another float type, or to the same.
+pub(crate) fn convert<F: Float, G: Float>(from: &[F], to: &mut [G]) {
+    dispatch!(simd::level(), _ => {
+        for (to, &from) in to.iter_mut().zip(from) {
+            *to = from_f64(to_f64(from));
+        }
+    });
+}
+
 /// Anything that holds rows to predict: an array, a view or a dataset.
 pub trait AsRows {
     /// The type of a cell.
@@ -213,83 +268,5 @@ impl<F: Float, D: Data<Elem = F>, T> AsRows for DatasetBase<ArrayBase<D, Ix2>, T
             names: self.feature_names(),
             ..self.records.as_rows()
         }
-    }
-}
-
-/// A few rows of `f64`, one after another, none infinite: what a model scores at a time.
-#[derive(Debug)]
-pub struct Block<'a> {
-    cells: &'a [f64],
-    width: usize,
-    first_row: usize,
-    has_missing: bool,
-    columns: OnceCell<Vec<f64>>,
-}
-
-impl<'a> Block<'a> {
-    /// The columns of a block are padded to a multiple of this many rows.
-    pub(crate) const COLUMN_PADDING: usize = 16;
-
-    /// Wraps cells that are known not to be infinite.
-    pub(crate) fn new(cells: &'a [f64], width: usize) -> Self {
-        let all_finite = dispatch!(simd::level(), _ => {
-            cells.iter().fold(true, |finite, cell| finite & cell.is_finite())
-        });
-        Self {
-            cells,
-            width,
-            first_row: 0,
-            has_missing: !all_finite,
-            columns: OnceCell::new(),
-        }
-    }
-
-    /// The number of rows.
-    pub fn nrows(&self) -> usize {
-        self.cells.len().checked_div(self.width).unwrap_or(0)
-    }
-
-    /// The number of columns.
-    pub fn ncols(&self) -> usize {
-        self.width
-    }
-
-    /// The position of the first row among those that the block was cut from.
-    pub(crate) fn first_row(&self) -> usize {
-        self.first_row
-    }
-
-    /// Every cell, row by row.
-    pub fn cells(&self) -> &'a [f64] {
-        self.cells
-    }
-
-    /// Each row.
-    pub fn rows(&self) -> std::slice::ChunksExact<'a, f64> {
-        self.cells.chunks_exact(self.width.max(1))
-    }
-
-    /// The block as a matrix.
-    pub fn view(&self) -> ArrayView2<'a, f64> {
-        ArrayView2::from_shape((self.nrows(), self.width), self.cells).expect("rows are whole")
-    }
-
-    /// Whether any cell is NaN.
-    pub fn has_missing(&self) -> bool {
-        self.has_missing
-    }
-
-    /// Every cell, column by column, each column padded with zeros. Transposed on first use.
-    pub(crate) fn columns(&self) -> &[f64] {
-        self.columns.get_or_init(|| {
-            let height = self.nrows().next_multiple_of(Self::COLUMN_PADDING);
-            let mut columns = vec![0.0; height * self.width];
-            for (index, column) in columns.chunks_exact_mut(height.max(1)).enumerate() {
-                for (to, row) in column.iter_mut().zip(self.rows()) {
-                    *to = row[index];
-                }
-            }
-            columns
-        })
     }
 }

@@ -1,12 +1,24 @@
-//! Cells in a saved model. JSON has no NaN, so a missing cell is saved as none.
+//! Cells in a saved model, always as `f64`. JSON has no NaN, so a missing cell is saved as none.
 
+use linfa::Float;
 use serde::{Deserialize, Deserializer, Serializer};
 
-pub(crate) fn serialize<S: Serializer>(cells: &[f64], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(cells.iter().map(|cell| (!cell.is_nan()).then_some(cell)))
+use super::{from_f64, to_f64};
+
+pub(crate) fn serialize<S: Serializer>(
+    cells: &[impl Float],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(
+        cells
+            .iter()
+            .map(|&cell| (!cell.is_nan()).then(|| to_f64(cell))),
+    )
 }
 
-pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<f64>, D::Error> {
+pub(crate) fn deserialize<'de, F: Float, D: Deserializer<'de>>(
+    from: D,
+) -> Result<Vec<F>, D::Error> {
     let cells = Vec::<Option<f64>>::deserialize(from)?.into_iter();
-    Ok(cells.map(|cell| cell.unwrap_or(f64::NAN)).collect())
+    Ok(cells.map(|cell| cell.map_or(F::nan(), from_f64)).collect())
 }

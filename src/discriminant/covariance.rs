@@ -2,8 +2,8 @@
 
 use super::moments::{Moments, Size};
 use super::settings::{Divisor, Settings};
-use super::triangle::{Degenerate, Triangle};
 use crate::Result;
+use crate::algebra::{Degenerate, Triangle};
 use crate::data::{Missing, TrainingSet};
 use crate::parallel::Threads;
 
@@ -180,7 +180,7 @@ fn fourth_powers(
     });
     let mut totals = vec![0.0; moments.classes.len()];
     for part in parts {
-        super::triangle::add_scaled(&mut totals, 1.0, &part?);
+        crate::algebra::add_scaled(&mut totals, 1.0, &part?);
     }
     Ok(totals)
 }

@@ -10,12 +10,12 @@ use linfa::Label;
 use ndarray::{Array1, Array2};
 
 use super::covariance::Covariances;
-use super::kernel::{Batches, Metric};
 use super::moments::{LEAST_REMAINDER, Moments};
-use super::rule::{Rule, Shape, all_finite};
+use super::rule::{Rule, Shape};
 use super::scorer::{Discriminant, Estimate, needs_all_rows};
 use super::settings::{Priors, Settings};
-use crate::data::{Block, Missing, TrainingSet};
+use crate::algebra::{Batches, Metric};
+use crate::data::{Block, Missing, TrainingSet, all_finite};
 use crate::model::{Sample, Scorer, arg_max, softmax};
 use crate::parallel::Threads;
 use crate::{Error, Result};
@@ -117,7 +117,7 @@ fn predict(settings: &Settings, data: &TrainingSet<'_>) -> Result<(Array2<f64>, 
             )?;
         }
         for (scores, vote) in out.chunks_exact_mut(count).zip(votes) {
-            softmax(scores);
+            softmax(scores, scores.len());
             *vote = arg_max(scores) as u32;
         }
         Ok(())
@@ -191,7 +191,7 @@ impl<'a> Update<'a> {
                 .copied()
                 .collect();
             gaps.resize(count * count, 0.0);
-            rule.distances(moments, &Batches::new(&means, moments.width()), &mut gaps);
+            rule.distances(moments, &means, &mut gaps);
             for (class, row) in gaps.chunks_exact_mut(count).enumerate() {
                 restore_common_term(row, class, 0.0);
             }
@@ -219,11 +219,7 @@ impl<'a> Update<'a> {
         out: &mut [f64],
     ) -> Vec<usize> {
         let count = self.divisors.len();
-        self.rule.distances(
-            self.moments,
-            &Batches::new(block.cells(), block.ncols()),
-            out,
-        );
+        self.rule.distances(self.moments, block.cells(), out);
         let lengths = self.residual_lengths(block, classes);
         let rows = out
             .chunks_exact_mut(count)

@@ -17,7 +17,6 @@
 mod estimator;
 
 mod covariance;
-mod kernel;
 mod lda;
 mod leave_one_out;
 mod moments;
@@ -27,7 +26,6 @@ mod rule;
 mod scorer;
 mod settings;
 mod summing;
-mod triangle;
 
 pub use lda::{Lda, LdaParams, LdaValidParams};
 pub use leave_one_out::LeftOut;

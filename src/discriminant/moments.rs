@@ -1,7 +1,7 @@
 //! The sums that a discriminant is made from: class weights, means and scatter matrices.
 
 use super::settings::Divisor;
-use super::triangle::{Triangle, add_scaled, difference};
+use crate::algebra::{Triangle, add_scaled, difference};
 use crate::data::TrainingSet;
 use crate::error::check_model;
 use crate::{Error, Result};

@@ -4,15 +4,15 @@ use linfa::traits::Transformer;
 use linfa::{DatasetBase, Float};
 use ndarray::{Array1, Array2, ArrayBase, Axis, Data, Ix2, Zip, aview1, s};
 
-use super::kernel::{Batches, LinearMap};
 use super::moments::Moments;
 use super::rule::{Rule, Shape};
 use super::scorer::Estimate;
-use super::triangle::difference;
-use crate::data::{AsRows, Features, Missing, Rows, from_f64};
+use crate::algebra::{LinearMap, difference};
+
+use crate::data::{AsRows, Features, Missing, Rows};
 use crate::error::check_model;
-use crate::parallel::Threads;
-use crate::preprocess::FittedStep;
+
+use crate::preprocess::{FittedStep, map_blocks};
 use crate::{Error, Result};
 
 /// The projection of an [`Lda`](super::Lda) on the axes that best separate its class means.
@@ -80,7 +80,7 @@ impl LdaProjection {
             .map(|axis| axis.to_vec())
             .collect();
         Self {
-            map: LinearMap::new(&rows, axes.centre.to_vec()),
+            map: LinearMap::new(&rows.concat(), &axes.centre.to_vec()),
             axes,
         }
     }
@@ -182,22 +182,17 @@ impl LdaProjection {
             .collect()
     }
 
-    fn project(&self, rows: &Rows<'_>) -> Result<Array2<f64>> {
-        const STEP: usize = 128;
+    fn project<F: Float>(&self, rows: &Rows<'_>) -> Result<Array2<F>> {
         self.axes.features.check_width(rows)?;
-        let (height, width, count) = (rows.nrows(), rows.ncols(), self.axes.explained.len());
-        let mut out = vec![0.0; height * count];
-        let run = |buffer: &mut Vec<f64>, (index, out): (usize, &mut [f64])| {
-            let range = index * STEP..index * STEP + out.len() / count;
-            let block = rows.block(range, Missing::Refused, buffer)?;
-            self.map.apply(&Batches::new(block.cells(), width), out);
-            Ok(())
-        };
-        Threads::for_nanoseconds((height * width).saturating_mul(1 + count / 16))
-            .map_with(out.chunks_mut(STEP * count).enumerate(), Vec::new, run)
-            .into_iter()
-            .collect::<Result<()>>()?;
-        Ok(Array2::from_shape_vec((height, count), out).expect("the output was sized to fit"))
+        map_blocks(
+            rows,
+            Missing::Refused,
+            self.axes.explained.len(),
+            &|block, out| {
+                self.map.apply(block.cells(), out);
+                Ok(())
+            },
+        )
     }
 }
 
@@ -229,7 +224,7 @@ fn orthogonalise(rows: &mut Array2<f64>, negligible: f64) {
 
 impl FittedStep for LdaProjection {
     fn transform_rows<'a>(&self, rows: Rows<'a>) -> Result<Rows<'a>> {
-        self.project(&rows).map(Rows::from)
+        self.project::<f64>(&rows).map(Rows::from)
     }
 
     fn output_features(&self, input: &Features) -> Result<Features> {
@@ -244,7 +239,7 @@ impl<F: Float, D: Data<Elem = F>> Transformer<&ArrayBase<D, Ix2>, Result<Array2<
     for LdaProjection
 {
     fn transform(&self, rows: &ArrayBase<D, Ix2>) -> Result<Array2<F>> {
-        Ok(self.project(&rows.as_rows())?.mapv_into_any(from_f64))
+        self.project(&rows.as_rows())
     }
 }
 

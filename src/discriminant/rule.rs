@@ -3,12 +3,12 @@
 use ndarray::aview1;
 
 use super::covariance::Covariances;
-use super::kernel::{Batches, LinearMap, Metric};
 use super::moments::Moments;
 use super::settings::{Priors, Settings};
-use super::triangle::{Degenerate, Triangle, difference};
+use crate::algebra::{Batches, Degenerate, LinearMap, Metric, Triangle, difference};
+
 use crate::Error;
-use crate::data::Features;
+use crate::data::{Features, all_finite};
 use crate::parallel::Threads;
 
 /// Why some moments give no rule.
@@ -106,8 +106,7 @@ pub(super) enum Shape {
     /// With one metric, the squared distances differ between classes only by a linear function.
     Linear {
         whitening: Triangle,
-        slopes: LinearMap,
-        intercepts: Vec<f64>,
+        distances: LinearMap,
     },
 }
 
@@ -156,10 +155,11 @@ impl Rule {
 
     /// Writes each row's squared distance from each class mean. A linear rule leaves out a term
     /// that is the same for all classes.
-    pub fn distances(&self, moments: &Moments, rows: &Batches, out: &mut [f64]) {
+    pub fn distances(&self, moments: &Moments, cells: &[f64], out: &mut [f64]) {
         let count = moments.classes.len();
         match &self.shape {
             Shape::Quadratic(metrics) => {
+                let rows = &Batches::new(cells, moments.width());
                 for (index, (metric, class)) in metrics.iter().zip(&moments.classes).enumerate() {
                     match metric {
                         Some(metric) => metric.distances(rows, &class.mean, out, index, count),
@@ -167,23 +167,14 @@ impl Rule {
                     }
                 }
             }
-            Shape::Linear {
-                slopes, intercepts, ..
-            } => {
-                slopes.apply(rows, out);
-                for row in out.chunks_exact_mut(count) {
-                    row.iter_mut()
-                        .zip(intercepts)
-                        .for_each(|(to, intercept)| *to += intercept);
-                }
-            }
+            Shape::Linear { distances, .. } => distances.apply(cells, out),
         }
     }
 
     /// Writes each row's log-probabilities, up to a constant. None is NaN, and one is finite.
     pub fn scores(&self, moments: &Moments, cells: &[f64], out: &mut [f64]) {
         let (width, count) = (moments.width(), self.offsets.len());
-        self.distances(moments, &Batches::new(cells, width), out);
+        self.distances(moments, cells, out);
         if !all_finite(out) {
             for (row, out) in cells.chunks_exact(width).zip(out.chunks_exact_mut(count)) {
                 self.draw_in(moments, row, out);
@@ -206,14 +197,14 @@ impl Rule {
                 return distances.fill(0.0);
             }
             row.iter_mut().for_each(|cell| *cell *= 1e-30);
-            self.distances(moments, &Batches::new(&row, row.len()), distances);
+            self.distances(moments, &row, distances);
         }
     }
 }
 
 impl Shape {
     fn linear(moments: &Moments, whitening: Triangle, centre: Vec<f64>) -> Self {
-        let (slopes, intercepts): (Vec<Vec<f64>>, _) = (moments.classes.iter())
+        let (slopes, intercepts): (Vec<Vec<f64>>, Vec<f64>) = (moments.classes.iter())
             .map(|class| {
                 let mean = if class.size.is_present() {
                     &class.mean
@@ -227,15 +218,8 @@ impl Shape {
             })
             .unzip();
         Self::Linear {
-            slopes: LinearMap::new(&slopes, centre),
+            distances: LinearMap::new(&slopes.concat(), &centre).plus(&intercepts),
             whitening,
-            intercepts,
         }
     }
-}
-
-pub(super) fn all_finite(values: &[f64]) -> bool {
-    values
-        .iter()
-        .fold(true, |finite, value| finite & value.is_finite())
 }

@@ -7,7 +7,7 @@ use super::covariance::{Covariances, ledoit_wolf};
 use super::moments::Moments;
 use super::rule::{Flaw, Rule};
 use super::settings::Settings;
-use super::triangle::add_scaled;
+use crate::algebra::add_scaled;
 use crate::data::{Block, Features, Missing, Rows, TrainingSet, class_index, class_name};
 use crate::error::{check_model, check_parameter};
 use crate::model::{Classification, Sample, Scorer, Weighting, arg_max, for_each_block, softmax};
@@ -272,12 +272,12 @@ impl Scorer for Discriminant {
     }
 
     fn block_rows(&self) -> usize {
-        (8192 / self.estimate.moments.width()).clamp(32, 256)
+        (8192 / self.estimate.moments.width()).clamp(32, 1024)
     }
 
     fn add_outputs(&self, block: &Block<'_>, totals: &mut [f64]) {
         let mut scores = self.scores(block);
-        scores.chunks_exact_mut(self.width()).for_each(softmax);
+        softmax(&mut scores, self.width());
         add_scaled(totals, 1.0, &scores);
     }
 
@@ -288,7 +288,7 @@ impl Scorer for Discriminant {
             // Scores this close may round to equal probabilities, of which the first wins.
             let close = row[best] - 4.0 * f64::EPSILON;
             if row.iter().filter(|&&score| score >= close).count() > 1 {
-                softmax(row);
+                softmax(row, row.len());
                 best = arg_max(row);
             }
             *vote = best as u32;

@@ -2,15 +2,12 @@
 
 use std::ops::Range;
 
-use super::kernel::{Lanes, Panel, accumulate};
 use super::moments::{Class, Moments, Size};
-use super::triangle::Triangle;
+use crate::algebra::{Lanes, PANEL_ROWS, Panel, Triangle, accumulate};
+
 use crate::Result;
 use crate::data::{Missing, TrainingSet};
 use crate::parallel::Threads;
-
-/// The rows that the kernel takes at a time.
-const PANEL_ROWS: usize = 128;
 
 /// Rows of one or more classes that add to the same scatter matrix.
 type Task<'a> = Vec<(usize, &'a [usize])>;

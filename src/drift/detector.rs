@@ -156,7 +156,7 @@ impl Drift {
             roc: Truth::new(&is_new).roc(&true, &held_out.standings)?,
             p_value,
             significance: params.significance,
-            features: features::compare(pool, &self.features, held_out.importances, params),
+            features: features::compare(pool, &self.features, held_out.importances, params)?,
             weights,
             n_new: pool.n_new(),
         })

@@ -6,6 +6,7 @@ use super::significance::{holm, least_of};
 use super::two_sample::{
     Counts, chi_square, deciles, kolmogorov_smirnov, stability_index, totals, wasserstein,
 };
+use crate::Result;
 use crate::data::{Features, Rank, RankedColumn, Rows, rank_columns, with_ranks};
 use crate::parallel::Threads;
 
@@ -51,9 +52,9 @@ pub(super) fn compare(
     features: &Features,
     importances: Option<Vec<f64>>,
     params: &DriftValidParams,
-) -> Vec<FeatureDrift> {
+) -> Result<Vec<FeatureDrift>> {
     let positions: Vec<u32> = (0..pool.len() as u32).collect();
-    let columns = rank_columns(&Rows::new(pool.cells.view()), &positions);
+    let columns = rank_columns(&Rows::new(pool.cells.view()), &positions)?;
     let threads = Threads::for_nanoseconds(pool.cells.len() * 10);
     let mut drifts = threads.map(columns.iter().enumerate(), |(column, ranked)| {
         FeatureDrift {
@@ -68,7 +69,7 @@ pub(super) fn compare(
         drift.adjusted_p_value = adjusted;
         drift.drifted = adjusted <= params.significance;
     }
-    drifts
+    Ok(drifts)
 }
 
 /// Fills in what the column alone tells.

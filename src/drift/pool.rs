@@ -7,7 +7,7 @@
 use ndarray::{Array2, ArrayView2, Axis, s};
 use rand::seq::SliceRandom;
 
-use crate::data::{Rows, seeded};
+use crate::data::{Rows, canonical, seeded};
 
 /// The fewest copies that make a row a value of discrete data.
 const COMMON: usize = 10;
@@ -29,7 +29,7 @@ impl Pool {
         let mut cells = Array2::zeros((n_reference + new.nrows(), width));
         cells.slice_mut(s![..n_reference, ..]).assign(&reference);
         new.copy_to(0, 0, cells.view_mut().split_at(Axis(0), n_reference).1);
-        cells.mapv_inplace(|cell| if cell.is_nan() { f64::NAN } else { cell + 0.0 });
+        cells.mapv_inplace(canonical);
 
         let flat = cells.as_slice().expect("the layout is standard");
         let bits = |row: usize| flat[row * width..][..width].iter().map(|it| it.to_bits());

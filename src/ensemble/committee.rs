@@ -102,6 +102,7 @@ pub struct Committee<M, R> {
 
 impl<M: Scorer, R> Seat<M, R> {
     /// Adds the member's weighted answer for each row to that row of `totals`.
+    #[inline]
     pub(super) fn add(
         &self,
         voting: Voting,
@@ -129,6 +130,7 @@ impl<M: Scorer, R> Seat<M, R> {
     }
 }
 
+#[inline]
 fn add_votes(votes: &[u32], weight: f64, totals: &mut [f64], width: usize) {
     if width == 2 && votes.len() > 1 {
         // Adding zeros too lets the rows go through vectors.
@@ -139,8 +141,8 @@ fn add_votes(votes: &[u32], weight: f64, totals: &mut [f64], width: usize) {
             }
         });
     }
-    for (totals, &vote) in totals.chunks_exact_mut(width).zip(votes) {
-        totals[vote as usize] += weight;
+    for (row, &vote) in votes.iter().enumerate() {
+        totals[row * width + vote as usize] += weight;
     }
 }
 
@@ -151,10 +153,10 @@ pub(super) struct Scratch {
 }
 
 impl Link {
-    /// Turns one row's totals, from members of this `weight` in all, into probabilities.
-    pub(super) fn apply(self, totals: &mut [f64], weight: f64) {
+    /// Turns rows of `width` totals, from members of this `weight` in all, into probabilities.
+    pub(super) fn apply(self, totals: &mut [f64], width: usize, weight: f64) {
         match self {
-            Self::Softmax => softmax(totals),
+            Self::Softmax => softmax(totals, width),
             Self::Share => totals.iter_mut().for_each(|total| *total /= weight),
         }
     }
@@ -233,9 +235,7 @@ impl<M: Scorer, R: Send + Sync> Scorer for Committee<M, R> {
 
     fn add_outputs(&self, block: &Block<'_>, outputs: &mut [f64]) {
         let (mut totals, weight) = (self.totals(block), self.total_weight());
-        totals
-            .chunks_exact_mut(self.width())
-            .for_each(|totals| self.link.apply(totals, weight));
+        self.link.apply(&mut totals, self.width(), weight);
         outputs
             .iter_mut()
             .zip(totals)
@@ -243,10 +243,7 @@ impl<M: Scorer, R: Send + Sync> Scorer for Committee<M, R> {
     }
 
     fn vote(&self, block: &Block<'_>, votes: &mut [u32]) {
-        let (totals, weight) = (self.totals(block), self.total_weight());
-        for (vote, totals) in votes.iter_mut().zip(totals.chunks_exact(self.width())) {
-            *vote = self.link.winner(totals, weight);
-        }
+        self.poll(block, votes);
     }
 
     fn costs(&self) -> &[f64] {

@@ -4,6 +4,7 @@ mod bag;
 mod boost;
 mod committee;
 mod fitted;
+mod poll;
 mod progress;
 mod prune;
 mod tally;

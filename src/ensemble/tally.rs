@@ -124,7 +124,7 @@ impl Tally {
                 return self.link.winner(totals, self.weight);
             }
             let mut probabilities = totals.to_vec();
-            self.link.apply(&mut probabilities, self.weight);
+            self.link.apply(&mut probabilities, self.width, self.weight);
             decide(&probabilities, &self.costs)
         })
     }

@@ -36,9 +36,14 @@ pub(super) fn number(cell: &[u8]) -> Option<(f64, Option<Decimal>)> {
         return Some((-value, mark));
     }
     let comma = cell.iter().position(|&byte| byte == b',')?;
-    let mut pointed = cell.to_vec();
+    let (mut short, mut long) = ([0; 32], Vec::new());
+    let pointed = short.get_mut(..cell.len()).unwrap_or_else(|| {
+        long.resize(cell.len(), 0);
+        &mut long
+    });
+    pointed.copy_from_slice(cell);
     pointed[comma] = b'.';
-    Some((plain_number(&pointed)?, Some(Decimal::Comma)))
+    Some((plain_number(pointed)?, Some(Decimal::Comma)))
 }
 
 fn plain_number(cell: &[u8]) -> Option<f64> {
@@ -125,9 +130,11 @@ impl<'a> Numbers<'a> {
         }
     }
 
-    /// Whether a number with a decimal point, or none, means just what it says.
-    pub(super) fn are_plain(&self) -> bool {
-        self.mark != Some(Decimal::Comma) && self.missing.numbers.is_empty()
+    /// The decimal mark with which a number means just what it says, if there is one.
+    pub(super) fn plain_mark(&self) -> Option<Decimal> {
+        let mark = self.mark.unwrap_or(Decimal::Point);
+        let is_settled = mark == Decimal::Point || self.commas_are_decimal;
+        (is_settled && self.missing.numbers.is_empty()).then_some(mark)
     }
 
     /// The value of an untrimmed cell, if it is a number that needs no checks.

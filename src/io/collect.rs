@@ -5,17 +5,20 @@ use std::collections::HashMap;
 use linfa::Float;
 use ndarray::Array2;
 
+use super::bulk::{Bulk, Piece, translate};
 use super::cell::Numbers;
 use super::field::{Field, sorted_levels};
 use super::header::Head;
 use super::limits::check_limit;
-use super::numeric::NumericRows;
+
 use super::plan::Plan;
 use super::source::{Row, Source, fault, quoted};
+use super::spelling::Spellings;
 use super::table::TargetColumn;
 use super::{Layout, Table, TableReader};
 use crate::Result;
 use crate::data::{Categories, from_f64, to_f64};
+use crate::parallel::Threads;
 
 pub(super) fn collect<F: Float>(
     source: &mut dyn Source,
@@ -27,7 +30,7 @@ pub(super) fn collect<F: Float>(
     for row in &first_rows {
         collector.add(row, &mut cells)?;
     }
-    if collector.add_numeric_rest(source, &mut cells).is_none() {
+    if !collector.add_in_bulk(source, &mut cells)? {
         let mut row = Row::default();
         while source.next_filled(&mut row)? {
             collector.add(&row, &mut cells)?;
@@ -46,6 +49,7 @@ struct Collector<'a> {
     values: Vec<f64>,
     lines: Vec<u64>,
     targets: Vec<f64>,
+    spellings: Spellings,
     weights: Vec<f32>,
     text: Vec<Vec<String>>,
     first_total: Option<u64>,
@@ -62,6 +66,7 @@ impl<'a> Collector<'a> {
             values: vec![0.0; plan.features.len()],
             lines: Vec::new(),
             targets: Vec::new(),
+            spellings: Spellings::default(),
             weights: Vec::new(),
             text: vec![Vec::new(); plan.text.len()],
             first_total: None,
@@ -76,35 +81,65 @@ impl<'a> Collector<'a> {
         Ok(())
     }
 
-    /// Adds all the remaining rows if they hold only plain numbers, and else changes nothing.
-    fn add_numeric_rest<F: Float>(
-        &mut self,
-        source: &dyn Source,
-        cells: &mut Vec<F>,
-    ) -> Option<()> {
-        let (plan, head) = (&self.plan, &self.head);
-        let is_simple = plan
-            .features
-            .iter()
-            .chain(&plan.target)
-            .all(Field::is_numeric)
-            && (plan.weights.is_none() && plan.text.is_empty() && plan.unnamed.is_empty())
-            && (self.numbers.are_plain() && !head.has_trailing_separator)
-            && self.first_unlabelled.is_none();
-        let (text, line) = source.rest().filter(|_| is_simple)?;
-        let rows = NumericRows {
-            delimiter: source.delimiter().filter(|byte| b",;\t| ".contains(byte))?,
-            width: head.offset + head.names.len(),
-            features: plan.features.iter().map(|field| field.position).collect(),
-            target: plan.target.as_ref().map(|field| field.position),
+    /// Adds all the remaining rows if they are regular. Else it changes nothing, and returns false.
+    fn add_in_bulk<F: Float>(&mut self, source: &dyn Source, cells: &mut Vec<F>) -> Result<bool> {
+        let read = || {
+            let (text, line) = source.rest().filter(|_| self.first_unlabelled.is_none())?;
+            let marks = (self.numbers.plain_mark()?, source.delimiter()?);
+            let bulk = Bulk::new(&self.plan, &self.head, self.numbers.missing, marks)?;
+            Some((
+                line,
+                bulk.read(text, self.lines.len(), self.options.limits.cells)?,
+            ))
         };
-        let (mut all, targets) = rows.read(text, self.lines.len(), self.options.limits.cells)?;
-        all[..cells.len()].copy_from_slice(cells);
+        let Some((mut line, (mut all, pieces))) = read() else {
+            return Ok(false);
+        };
+        let (width, cost) = (self.values.len(), all.len());
+        let (head, mut rest) = all.split_at_mut(cells.len());
+        head.copy_from_slice(cells);
+        let mut jobs = Vec::new();
+        for piece in pieces {
+            let rows = piece.rows;
+            let own = rest
+                .split_off_mut(..rows * width)
+                .expect("each row has its cells");
+            jobs.push((own, self.add_piece(piece, line)?));
+            line += rows as u64;
+        }
+        let has_levels = |&column: &usize| self.plan.features[column].is_numeric() == Some(false);
+        let columns: Vec<_> = (0..width).filter(has_levels).collect();
+        Threads::for_nanoseconds(cost).map(jobs, |(rows, codes)| {
+            translate(rows, width, &columns, &codes)
+        });
         *cells = all;
-        self.lines.extend((line..).take(targets.len()));
-        self.targets
-            .extend(rows.target.map_or(Vec::new(), |_| targets));
-        Some(())
+        Ok(true)
+    }
+
+    /// Keeps all but the features of a piece that starts at `line`, and gives what its words mean.
+    fn add_piece(&mut self, mut piece: Piece<'_>, line: u64) -> Result<Vec<f64>> {
+        let (limit, mut meanings) = (self.options.limits.levels, Vec::new());
+        for word in piece.words {
+            let field = match word.feature {
+                Some(feature) => &mut self.plan.features[feature],
+                None => self.plan.target.as_mut().expect("a word has a column"),
+            };
+            let line = line + word.row as u64;
+            let meaning = field.read(word.cell, line, &mut self.numbers, limit)?;
+            field.count_repeats(word.uses - 1);
+            if field.is_numeric() == Some(true) {
+                self.spellings.note(meaning, word.cell, line, limit);
+            }
+            meanings.push(meaning);
+        }
+        translate(&mut piece.targets, 1, &[0], &meanings);
+        self.targets.append(&mut piece.targets);
+        self.weights.append(&mut piece.weights);
+        self.lines.extend((line..).take(piece.rows));
+        for (column, more) in self.text.iter_mut().zip(piece.text) {
+            column.extend(more);
+        }
+        Ok(meanings)
     }
 
     /// Keeps the row's target, weight and text, and returns its features.
@@ -137,6 +172,10 @@ impl<'a> Collector<'a> {
                 self.first_unlabelled.get_or_insert(line);
             } else {
                 self.targets.push(target);
+                if field.is_numeric() == Some(true) {
+                    self.spellings
+                        .note(target, row.cell(field.position), line, limits.levels);
+                }
             }
             // Rows that are to be predicted often come with a target column that is all blank.
             let is_required = self.options.target.is_some() || !self.targets.is_empty();
@@ -221,6 +260,7 @@ impl<'a> Collector<'a> {
         let target = target.map(|field| TargetColumn {
             name: field.name.clone(),
             values: self.targets,
+            clash: self.spellings.clash,
             levels: field.into_levels(),
         });
         let names = plan.text.into_iter().map(|(name, _)| name);

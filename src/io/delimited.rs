@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::io::BufRead;
+
+use memchr::memchr;
 
 use super::TableReader;
 use super::limits::check_limit;
@@ -54,7 +55,7 @@ impl<'a> Delimited<'a> {
     /// Refuses an overlong line before the parser spends 8 bytes on each of its cells.
     fn check_next_line(&self, start: usize) -> Result<()> {
         let rest = &self.text[start..];
-        let length = find(rest, b'\n').unwrap_or(rest.len());
+        let length = memchr(b'\n', rest).unwrap_or(rest.len());
         let line = &rest[..length];
         if length as u64 > self.column_limit && !line.contains(&b'"') {
             let delimiters = line.iter().filter(|&&byte| byte == self.delimiter);
@@ -140,7 +141,7 @@ fn align_quotes(text: &mut [u8], delimiter: u8) -> Result<(), usize> {
     let is_padding = |byte: &&u8| b" \t".contains(byte) && **byte != delimiter;
     let ends_cell = |byte: &u8| [delimiter, b'\r', b'\n'].contains(byte);
     let mut next = 0;
-    while let Some(offset) = find(&text[next..], b'"') {
+    while let Some(offset) = memchr(b'"', &text[next..]) {
         let quote = next + offset;
         let start = quote - text[..quote].iter().rev().take_while(is_padding).count();
         next = quote + 1;
@@ -149,7 +150,7 @@ fn align_quotes(text: &mut [u8], delimiter: u8) -> Result<(), usize> {
         }
         text.swap(start, quote);
         loop {
-            next += find(&text[next..], b'"').ok_or(quote)? + 1;
+            next += memchr(b'"', &text[next..]).ok_or(quote)? + 1;
             if text.get(next) != Some(&b'"') {
                 break;
             }
@@ -166,18 +167,12 @@ fn align_quotes(text: &mut [u8], delimiter: u8) -> Result<(), usize> {
 /// The parser counts lines by line feeds alone.
 fn replace_lone_returns(text: &mut [u8]) {
     let mut next = 0;
-    while let Some(offset) = find(&text[next..], b'\r') {
+    while let Some(offset) = memchr(b'\r', &text[next..]) {
         next += offset + 1;
         if text.get(next) != Some(&b'\n') {
             text[next - 1] = b'\n';
         }
     }
-}
-
-/// `position`, at the speed of `memchr`.
-fn find(text: &[u8], byte: u8) -> Option<usize> {
-    let last = { text }.skip_until(byte).ok()?.checked_sub(1)?;
-    (text[last] == byte).then_some(last)
 }
 
 fn line_feeds(text: &[u8]) -> u64 {

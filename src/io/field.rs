@@ -94,8 +94,20 @@ impl Field {
         self
     }
 
-    pub(super) fn is_numeric(&self) -> bool {
-        matches!(self.kind, Kind::Numbers)
+    /// `None` until it has had a value.
+    pub(super) fn is_numeric(&self) -> Option<bool> {
+        match self.kind {
+            Kind::Unknown => None,
+            Kind::Numbers => Some(true),
+            Kind::Levels(_) => Some(false),
+        }
+    }
+
+    /// Counts further uses of a cell that it has read.
+    pub(super) fn count_repeats(&mut self, repeats: usize) {
+        if let Kind::Levels(levels) = &mut self.kind {
+            levels.cells += repeats;
+        }
     }
 
     /// The number in `cell` or the code of its level; NaN if it is missing.

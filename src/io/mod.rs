@@ -19,6 +19,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod bulk;
 mod cell;
 mod collect;
 mod column;
@@ -27,10 +28,11 @@ mod field;
 mod header;
 mod layout;
 mod limits;
-mod numeric;
+
 mod plan;
 mod reader;
 mod source;
+mod spelling;
 mod table;
 mod workbook;
 

@@ -13,6 +13,7 @@ use super::cell::trim;
 use super::delimited::Delimited;
 use super::limits::check_limit;
 use super::workbook::with_sheet;
+use crate::memory::zeros;
 use crate::{Error, Result};
 
 /// A line of a text file, or a row of a worksheet.
@@ -91,7 +92,8 @@ pub(super) fn with_source<T>(
 }
 
 fn read_all(reader: impl Read, expected: u64, limit: u64) -> Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(expected as usize);
+    let mut bytes = zeros(expected as usize);
+    bytes.clear();
     let mut reader = reader.take(limit.saturating_add(1));
     reader.read_to_end(&mut bytes).map_err(unreadable)?;
     check_limit(bytes.len() as u64, limit, "bytes")?;

@@ -38,6 +38,8 @@ pub(super) struct TargetColumn {
     /// Numbers, or positions in `levels`.
     pub(super) values: Vec<f64>,
     pub(super) levels: Option<Vec<String>>,
+    /// The line and the cause, if two spellings of a number may be two classes.
+    pub(super) clash: Option<(u64, String)>,
 }
 
 impl TargetColumn {
@@ -60,6 +62,9 @@ impl TargetColumn {
 pub trait TargetType: Sized + Clone {
     /// What a cell must hold, for messages: "a number".
     const EXPECTED: &'static str;
+
+    /// Whether targets are classes, of which `007` and `7` may be two.
+    const IS_LABEL: bool = true;
 
     /// The target that a number stands for.
     fn from_number(number: f64) -> Option<Self>;
@@ -106,6 +111,7 @@ impl TargetType for bool {
 
 impl TargetType for f64 {
     const EXPECTED: &'static str = "a number";
+    const IS_LABEL: bool = false;
 
     fn from_number(number: f64) -> Option<Self> {
         Some(number)
@@ -114,6 +120,7 @@ impl TargetType for f64 {
 
 impl TargetType for f32 {
     const EXPECTED: &'static str = "a number that fits f32";
+    const IS_LABEL: bool = false;
 
     fn from_number(number: f64) -> Option<Self> {
         Some(number as f32).filter(|number| number.is_finite())
@@ -172,6 +179,9 @@ impl<F: Float> Table<F> {
             };
             return Err(in_file(fault(None, None, cause), &self.path));
         };
+        if let Some((line, cause)) = target.clash.as_ref().filter(|_| T::IS_LABEL) {
+            return Err(in_file(fault(*line, Some(&target.name), cause), &self.path));
+        }
         let convert = |(row, &value): (usize, &f64)| match &target.levels {
             None => T::from_number(value)
                 .ok_or_else(|| self.bad_target(row, &value.to_string(), T::EXPECTED)),

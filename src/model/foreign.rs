@@ -309,7 +309,7 @@ mod upstream {
                     score.clamp(f64::MIN, f64::MAX)
                 };
             }
-            softmax(&mut scores);
+            softmax(&mut scores, classes.len());
             classes
                 .iter()
                 .zip(&scores)

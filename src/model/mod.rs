@@ -11,6 +11,7 @@ mod foreign;
 mod learner;
 mod predictor;
 mod scorer;
+mod softmax;
 mod task;
 
 pub(crate) use fitted::{Classification, Regression};
@@ -19,5 +20,6 @@ pub use learner::{Learner, Sample, Weighting};
 pub(crate) use predictor::overwrite;
 pub use predictor::{Classifier, Predictor};
 pub use scorer::Scorer;
-pub(crate) use scorer::{arg_max, decide, for_each_block, outputs, softmax, votes};
+pub(crate) use scorer::{arg_max, decide, for_each_block, outputs, votes};
+pub(crate) use softmax::softmax;
 pub use task::{Classify, Regress, Task};

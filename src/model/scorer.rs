@@ -4,6 +4,7 @@ use ndarray::Array2;
 
 use crate::Result;
 use crate::data::{Block, Missing, Rows};
+use crate::memory::zeros;
 use crate::parallel::Threads;
 
 /// The core of a fitted model, with no float or label type.
@@ -85,7 +86,7 @@ pub(crate) fn for_each_block<T: Send>(
 /// Each row's outputs. The caller has checked the width of `rows`.
 pub(crate) fn outputs(scorer: &dyn Scorer, rows: &Rows<'_>) -> Result<Array2<f64>> {
     let width = scorer.width();
-    let mut totals = vec![0.0; rows.nrows() * width];
+    let mut totals = zeros(rows.nrows() * width);
     for_each_block(scorer, rows, &mut totals, width, &|block, totals| {
         scorer.add_outputs(block, totals);
     })?;
@@ -109,9 +110,9 @@ pub(crate) fn votes(scorer: &dyn Scorer, rows: &Rows<'_>) -> Result<Vec<u32>> {
 pub(crate) fn arg_max(scores: &[f64]) -> usize {
     let mut best = (0, f64::NEG_INFINITY);
     for (index, &score) in scores.iter().enumerate() {
-        if score > best.1 {
-            best = (index, score);
-        }
+        let is_greater = score > best.1;
+        best.0 = std::hint::select_unpredictable(is_greater, index, best.0);
+        best.1 = if is_greater { score } else { best.1 };
     }
     best.0
 }
@@ -129,15 +130,4 @@ pub(crate) fn decide(probabilities: &[f64], costs: &[f64]) -> u32 {
             .for_each(|(saving, cost)| *saving -= probability * cost);
     }
     arg_max(&savings) as u32
-}
-
-/// Turns log-probabilities, known up to a constant, into probabilities. One must be finite.
-#[inline]
-pub(crate) fn softmax(scores: &mut [f64]) {
-    let largest = scores[arg_max(scores)];
-    scores
-        .iter_mut()
-        .for_each(|score| *score = (*score - largest).exp());
-    let total: f64 = scores.iter().sum();
-    scores.iter_mut().for_each(|score| *score /= total);
 }

@@ -1,11 +1,8 @@
 //! The distinct rows of an index. Searching these keeps many copies of a row from costing anything.
 
-use std::hint::black_box;
-
+use crate::data::first_copies;
+use crate::memory::fill;
 use crate::parallel::Threads;
-
-/// Rows that one task takes in the parallel passes.
-const TASK_ROWS: usize = 1024;
 
 /// The rows to index: those of a row-major matrix that `rows` lists. Its cells are finite.
 #[derive(Clone, Copy, Debug)]
@@ -24,62 +21,6 @@ impl<'a> Selection<'a> {
     pub(super) fn threads(&self) -> Threads {
         Threads::for_nanoseconds(self.rows.len() * (self.width + 20) / 2)
     }
-
-    /// For each row, the first one with the same bits.
-    fn first_copies(&self) -> Vec<u32> {
-        let count = self.rows.len();
-        let hashes = self.threads().map((0..count).step_by(TASK_ROWS), |start| {
-            (start..count.min(start + TASK_ROWS))
-                .map(|row| hash(self.row(row as u32)))
-                .collect::<Vec<_>>()
-        });
-        // A slot holds half a hash and its row plus one, so that zero means empty.
-        let mut slots = vec![0u64; (count + count / 2 + 1).next_power_of_two()];
-        let mask = slots.len() - 1;
-        let mut first_copies = Vec::with_capacity(count);
-        for hashes in hashes.iter().flat_map(|hashes| hashes.chunks(64)) {
-            // Reading a batch of slots ahead lets their cache misses overlap.
-            black_box(
-                hashes
-                    .iter()
-                    .fold(0, |all, &hash| all | slots[hash as usize & mask]),
-            );
-            for &hash in hashes {
-                let row = first_copies.len() as u32;
-                let mut slot = hash as usize & mask;
-                first_copies.push(loop {
-                    if slots[slot] == 0 {
-                        slots[slot] = hash >> 32 << 32 | u64::from(row + 1);
-                        break row;
-                    }
-                    let earlier = slots[slot] as u32 - 1;
-                    if slots[slot] >> 32 == hash >> 32
-                        && same_bits(self.row(earlier), self.row(row))
-                    {
-                        break earlier;
-                    }
-                    slot = (slot + 1) & mask;
-                });
-            }
-        }
-        first_copies
-    }
-}
-
-fn same_bits(a: &[f64], b: &[f64]) -> bool {
-    let differences = a.iter().zip(b).map(|(a, b)| a.to_bits() ^ b.to_bits());
-    differences.fold(0, |all, bits| all | bits) == 0
-}
-
-fn hash(row: &[f64]) -> u64 {
-    let mix = |a: u64, b: u64| {
-        let product = u128::from(a ^ 0x9E37_79B9_7F4A_7C15) * u128::from(b ^ 0xD1B5_4A32_D192_ED03);
-        product as u64 ^ (product >> 64) as u64
-    };
-    let (pairs, rest) = row.as_chunks();
-    let state = rest.first().map_or(0, |cell| mix(cell.to_bits(), 0));
-    let absorb = |state, [a, b]: &[f64; 2]| mix(a.to_bits(), b.to_bits() ^ state);
-    mix(pairs.iter().fold(state, absorb), 0)
 }
 
 /// Distinct rows, each with the rows that equal it.
@@ -98,7 +39,11 @@ impl Points {
         selection: Selection<'_>,
         arrange: impl FnOnce(&mut [u32]) -> T,
     ) -> (Self, T) {
-        let first_copies = selection.first_copies();
+        let first_copies = first_copies(
+            selection.rows.len(),
+            |row| selection.row(row),
+            selection.threads(),
+        );
         let mut cursors = vec![0u32; first_copies.len()];
         for &first in &first_copies {
             cursors[first as usize] += 1;
@@ -122,15 +67,19 @@ impl Points {
         }
 
         let width = selection.width;
-        let mut cells = vec![0.0; order.len() * width];
-        let tasks = cells.chunks_mut(TASK_ROWS * width);
-        selection
-            .threads()
-            .map(tasks.zip(order.chunks(TASK_ROWS)), |(cells, order)| {
-                for (to, &row) in cells.chunks_exact_mut(width).zip(order) {
+        let task_rows = (1 << 14) / width + 1;
+        let cells = fill(
+            (order.len() * width, task_rows * width),
+            selection.threads(),
+            |task, cells| {
+                for (to, &row) in cells
+                    .chunks_exact_mut(width)
+                    .zip(&order[task * task_rows..])
+                {
                     to.copy_from_slice(selection.row(row));
                 }
-            });
+            },
+        );
         let points = Self {
             cells,
             width,

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use ndarray::linalg::general_mat_mul;
-use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut1};
+use ndarray::{Array1, Array2, ArrayViewMut1};
 
 use super::PcaMatrix;
 use super::eigen::{leading_pairs, noise};
 use super::mapped::overflow;
 use super::moments::{Moments, fold_parts, spread_or_one};
+use crate::algebra::{Lanes, PANEL_ROWS, Panel, Triangle, accumulate, add_scaled, difference};
 use crate::data::{Missing, TrainingSet};
 use crate::{Error, Result};
 
@@ -27,15 +27,23 @@ pub(super) struct PrincipalAxes {
 impl PrincipalAxes {
     /// The first `count` axes, which is from 1 to the number of columns.
     pub(super) fn of(data: &TrainingSet<'_>, kind: PcaMatrix, count: usize) -> Result<Self> {
-        let moments = Moments::of_columns(data, Missing::Refused)?;
-        let mean = moments.iter().map(|column| column.mean).collect();
-        let scales: Array1<f64> = (moments.iter())
-            .map(|column| match kind {
-                PcaMatrix::Covariance => 1.0,
-                PcaMatrix::Correlation => spread_or_one(column.deviation()),
-            })
-            .collect();
-        let matrix = covariance(data, &moments, &scales)?;
+        let Scatter {
+            weight,
+            mean,
+            products,
+        } = Scatter::of(data)?;
+        let mut matrix = products.to_symmetric() / weight;
+        let mut scales = Array1::ones(mean.len());
+        if kind == PcaMatrix::Correlation {
+            let moments = Moments::of_columns(data, Missing::Refused)?;
+            scales = moments
+                .iter()
+                .map(|column| spread_or_one(column.deviation()))
+                .collect();
+            for ((row, column), cell) in matrix.indexed_iter_mut() {
+                *cell /= scales[row] * scales[column];
+            }
+        }
         if !matrix.iter().chain(&scales).all(|cell| cell.is_finite()) {
             return Err(overflow());
         }
@@ -49,7 +57,7 @@ impl PrincipalAxes {
         axes.rows_mut().into_iter().for_each(make_largest_positive);
         Ok(Self {
             variances: variances.mapv(|variance| variance.max(0.0)),
-            mean,
+            mean: mean.into(),
             scales,
             matrix,
             axes,
@@ -67,37 +75,59 @@ impl PrincipalAxes {
     }
 }
 
-fn covariance(
-    data: &TrainingSet<'_>,
-    moments: &[Moments],
-    scales: &Array1<f64>,
-) -> Result<Array2<f64>> {
-    let (width, total) = (moments.len(), moments[0].weight);
-    let means: Vec<f64> = moments.iter().map(|column| column.mean).collect();
-    let factors: Vec<f64> = scales
-        .iter()
-        .map(|scale| 1.0 / (scale * total.sqrt()))
-        .collect();
-    let add = |(sum, centred): &mut (Array2<f64>, Vec<f64>), rows: Range<usize>, cells: &[f64]| {
-        centred.clear();
-        for (row, weight) in cells.chunks_exact(width).zip(&data.weights()[rows.clone()]) {
-            let (root, terms) = (weight.sqrt(), row.iter().zip(&means).zip(&factors));
-            centred.extend(terms.map(|((cell, mean), factor)| (cell - mean) * factor * root));
-        }
-        let block = ArrayView2::from_shape((rows.len(), width), centred).expect("rows are whole");
-        general_mat_mul(1.0, &block.t(), &block, 1.0, sum);
-    };
-    let empty = || (Array2::zeros((width, width)), Vec::new());
-    let parts = fold_parts(
-        data,
-        Missing::Refused,
-        width + width * width / 8,
-        empty,
-        add,
-    )?;
-    Ok(parts
-        .into_iter()
-        .fold(empty().0, |sum, (part, _)| sum + part))
+/// The weighted sums of products of some rows about their mean.
+struct Scatter {
+    weight: f64,
+    mean: Vec<f64>,
+    products: Triangle,
+}
+
+impl Scatter {
+    fn of(data: &TrainingSet<'_>) -> Result<Self> {
+        let width = data.features().count();
+        let empty = || Self {
+            weight: 0.0,
+            mean: vec![0.0; width],
+            products: Triangle::zeros(width),
+        };
+        let add = |(sum, strips): &mut (Self, Vec<Lanes>), rows: Range<usize>, cells: &[f64]| {
+            let weighted = data.weights()[rows]
+                .iter()
+                .enumerate()
+                .filter(|row| *row.1 > 0.0);
+            let (rows, weights): (Vec<usize>, Vec<f64>) = weighted.unzip();
+            for (rows, weights) in rows.chunks(PANEL_ROWS).zip(weights.chunks(PANEL_ROWS)) {
+                let total_weight = weights.iter().sum();
+                let panel = Panel {
+                    cells,
+                    rows,
+                    weights,
+                    total_weight,
+                };
+                accumulate(&panel, sum.weight, &mut sum.mean, &mut sum.products, strips);
+                sum.weight += total_weight;
+            }
+        };
+        let cost = width + width * width / 32;
+        let parts = fold_parts(data, Missing::Refused, cost, || (empty(), Vec::new()), add)?;
+        let parts = parts
+            .into_iter()
+            .map(|part| part.0)
+            .filter(|part| part.weight > 0.0);
+        Ok(parts.reduce(Self::merged).expect("some row has weight"))
+    }
+
+    fn merged(mut self, other: Self) -> Self {
+        let (gap, share) = (
+            difference(&other.mean, &self.mean),
+            other.weight / (self.weight + other.weight),
+        );
+        self.products.add(1.0, &other.products);
+        self.products.add_outer(self.weight * share, &gap);
+        add_scaled(&mut self.mean, share, &gap);
+        self.weight += other.weight;
+        self
+    }
 }
 
 fn make_largest_positive(mut axis: ArrayViewMut1<'_, f64>) {

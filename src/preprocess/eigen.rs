@@ -4,7 +4,9 @@ use linfa_linalg::eigh::Eigh;
 use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut1, Axis, Zip, s};
 use rand::Rng;
 
+use crate::algebra::LinearMap;
 use crate::data::{DEFAULT_SEED, Random, seeded};
+use crate::parallel::Threads;
 use crate::{Error, Result};
 
 /// Eigenvalues, falling, and their eigenvectors as rows.
@@ -27,15 +29,14 @@ pub(super) fn leading_pairs(matrix: &Array2<f64>, count: usize) -> Result<Pairs>
     let mut size = 4 * count + 16;
     while 3 * size <= 2 * width {
         while basis.nrows() < size {
-            let source = basis
-                .nrows()
-                .checked_sub(count)
-                .map(|row| images.row(row).to_owned());
-            let next = next_direction(basis.view(), source, &mut random);
-            images
-                .push_row(matrix.dot(&next).view())
-                .expect("the widths match");
-            basis.push_row(next.view()).expect("the widths match");
+            let known = basis.nrows();
+            for row in known..known + count {
+                let source = row.checked_sub(count).map(|row| images.row(row).to_owned());
+                let next = next_direction(basis.view(), source, &mut random);
+                basis.push_row(next.view()).expect("the widths match");
+            }
+            let new = products(&matrix, basis.slice(s![known.., ..]));
+            images.append(Axis(0), new.t()).expect("the widths match");
         }
         let inner = images.dot(&basis.t());
         let (values, mixes) = decompose(&((&inner + &inner.t()) / 2.0), count)?;
@@ -52,6 +53,21 @@ pub(super) fn leading_pairs(matrix: &Array2<f64>, count: usize) -> Result<Pairs>
     }
     let (values, vectors) = decompose(&matrix, count)?;
     Ok((values * trace, vectors))
+}
+
+/// `matrix · vectorsᵀ`.
+fn products(matrix: &Array2<f64>, vectors: ArrayView2<'_, f64>) -> Array2<f64> {
+    const TASK_ROWS: usize = 64;
+    let (count, width) = vectors.dim();
+    let map = LinearMap::new(&Vec::from_iter(vectors.iter().copied()), &vec![0.0; width]);
+    let (matrix, mut out) = (matrix.as_standard_layout(), vec![0.0; width * count]);
+    let cells = matrix.as_slice().expect("the layout is standard");
+    let tasks = cells
+        .chunks(TASK_ROWS * width)
+        .zip(out.chunks_mut(TASK_ROWS * count));
+    Threads::for_nanoseconds(cells.len() * count / 16)
+        .map(tasks, |(rows, out)| map.apply(rows, out));
+    Array2::from_shape_vec((width, count), out).expect("it was sized to fit")
 }
 
 /// The part of `source` at right angles to `basis`, at length 1; a random one if there is none.

@@ -109,6 +109,7 @@ fn checked_pca(
         mean: pca.mean().clone(),
         components,
         evidence: (),
+        packed: Default::default(),
     };
     Mapped::new(data.features(), map).map(Projection)
 }

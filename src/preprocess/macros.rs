@@ -70,7 +70,7 @@ macro_rules! mapped_step {
                 &self,
                 rows: $crate::data::Rows<'a>,
             ) -> $crate::Result<$crate::data::Rows<'a>> {
-                Ok(self.0.transform(&rows)?.into())
+                Ok(self.0.transform::<f64>(&rows)?.into())
             }
 
             fn output_features(
@@ -85,7 +85,7 @@ macro_rules! mapped_step {
                 &self,
                 data: $crate::data::TrainingSet<'a>,
             ) -> $crate::Result<$crate::data::TrainingSet<'a>> {
-                let rows = self.0.transform(data.rows())?.into();
+                let rows = self.0.transform::<f64>(data.rows())?.into();
                 $crate::preprocess::step::with_rows(self, &data, rows)
             }
         }
@@ -95,7 +95,7 @@ macro_rules! mapped_step {
 }
 
 /// Implements linfa's `Transformer` of arrays and datasets for a `FittedStep`, given how it makes
-/// an `Array2<f64>`.
+/// an `Array2` of either float type.
 macro_rules! transformer {
     ($fitted:ty, |$step:ident, $rows:ident| $cells:expr) => {
         const _: () = {
@@ -104,14 +104,14 @@ macro_rules! transformer {
             use ndarray::{Array2, ArrayBase, Data, Ix2};
             use $crate::Result;
             use $crate::data::AsRows;
-            use $crate::preprocess::standalone::{narrow, transform_dataset};
+            use $crate::preprocess::standalone::transform_dataset;
 
             impl<F: Float, D: Data<Elem = F>> Transformer<&ArrayBase<D, Ix2>, Result<Array2<F>>>
                 for $fitted
             {
                 fn transform(&self, rows: &ArrayBase<D, Ix2>) -> Result<Array2<F>> {
                     let ($step, $rows) = (self, &rows.as_rows());
-                    $cells.map(narrow)
+                    $cells
                 }
             }
 

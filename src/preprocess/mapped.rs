@@ -1,11 +1,13 @@
 //! The inside of every fitted step, and the one loop that feeds it rows.
 
+use linfa::Float;
 use ndarray::Array2;
 
 use super::renumber_rows;
-use crate::data::{Block, Features, Missing, Rows};
+use crate::data::{Block, Features, Missing, Rows, convert};
 #[cfg(feature = "serde")]
 use crate::error::check_model;
+use crate::memory::try_fill;
 use crate::parallel::Threads;
 use crate::{Error, Result};
 
@@ -20,7 +22,7 @@ pub(super) trait RowMap: Send + Sync {
     /// Their names, or none, given the columns that go in.
     fn names(&self, input: &Features) -> Vec<String>;
 
-    /// Writes the new rows, one after another. An error counts rows from the start of the block.
+    /// Writes every cell of the new rows, one after another. An error counts rows from the start of the block.
     fn apply(&self, block: &Block<'_>, out: &mut [f64]) -> Result<()>;
 
     /// Whether no use on rows of `n_features` columns can panic or yield a number that is not one.
@@ -45,7 +47,7 @@ impl<M: RowMap> Mapped<M> {
         Ok(Self { features, map })
     }
 
-    pub(super) fn transform(&self, rows: &Rows<'_>) -> Result<Array2<f64>> {
+    pub(super) fn transform<F: Float>(&self, rows: &Rows<'_>) -> Result<Array2<F>> {
         self.features.check_width(rows)?;
         let apply = |block: &Block<'_>, out: &mut [f64]| self.map.apply(block, out);
         map_blocks(rows, M::MISSING, self.map.width(), &apply)
@@ -72,25 +74,24 @@ pub(super) fn overflow() -> Error {
 type BlockTask<'a> = dyn Fn(&Block<'_>, &mut [f64]) -> Result<()> + Sync + 'a;
 
 /// Fills `width` new columns, from one checked block of `rows` at a time.
-pub(super) fn map_blocks(
+pub(crate) fn map_blocks<F: Float>(
     rows: &Rows<'_>,
     missing: Missing,
     width: usize,
     task: &BlockTask<'_>,
-) -> Result<Array2<f64>> {
-    const BLOCK_ROWS: usize = 256;
-    let height = rows.nrows();
-    let mut cells = vec![0.0; height * width];
-    let run = |buffer: &mut Vec<f64>, (index, out): (usize, &mut [f64])| {
-        let start = index * BLOCK_ROWS;
-        let block = rows.block(start..height.min(start + BLOCK_ROWS), missing, buffer)?;
-        task(&block, out).map_err(|error| renumber_rows(error, |row| Some(start + row)))
+) -> Result<Array2<F>> {
+    let (height, step) = (rows.nrows(), rows.task_rows().next_multiple_of(16));
+
+    let run = |(buffer, mapped): &mut (Vec<f64>, Vec<f64>), index: usize, out: &mut [F]| {
+        let start = index * step;
+        let block = rows.block(start..height.min(start + step), missing, buffer)?;
+        mapped.resize(out.len(), 0.0);
+        task(&block, mapped).map_err(|error| renumber_rows(error, |row| Some(start + row)))?;
+        convert(mapped, out);
+        Ok::<_, Error>(())
     };
-    let blocks = cells.chunks_mut(BLOCK_ROWS * width.max(1)).enumerate();
-    Threads::for_nanoseconds(height.saturating_sub(BLOCK_ROWS) * (rows.ncols() + width))
-        .map_with(blocks, Vec::new, run)
-        .into_iter()
-        .collect::<Result<()>>()?;
+    let threads = Threads::for_nanoseconds(height.saturating_sub(step) * (rows.ncols() + width));
+    let cells = try_fill((height * width, step * width), threads, run)?;
     Ok(Array2::from_shape_vec((height, width), cells).expect("the cells were sized to fit"))
 }
 

@@ -45,6 +45,7 @@ pub use indicators::{IndicatorFolding, IndicatorFoldingParams};
 #[cfg(feature = "interop")]
 pub use interop::{CentroidDistances, Unweighted};
 pub use loadings::{LoadingParams, LoadingSelection, LoadingValidParams};
+pub(crate) use mapped::map_blocks;
 #[cfg(feature = "interop")]
 pub use normalizer::Normalizer;
 pub use pca::{ExactPca, ExactPcaParams, ExactPcaValidParams, PcaMatrix};

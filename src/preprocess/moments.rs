@@ -71,8 +71,10 @@ impl Moments {
     pub(super) fn of_columns(data: &TrainingSet<'_>, missing: Missing) -> Result<Vec<Self>> {
         let width = data.features().count();
         Self::of_parts(data, missing, width, |totals, rows, cells| {
-            let weights = &data.weights()[rows];
-            dispatch!(simd::level(), _ => add_block(totals, cells, weights));
+            let rows = cells
+                .chunks_exact(width)
+                .zip(data.weights()[rows].iter().copied());
+            dispatch!(simd::level(), _ => add_block(totals, rows));
         })
     }
 
@@ -84,11 +86,20 @@ impl Moments {
             Missing::Refused,
             names.len() * width,
             |totals, rows, cells| {
-                for (row, cells) in rows.zip(cells.chunks_exact(width)) {
-                    let columns = &mut totals[indices[row] as usize * width..][..width];
-                    for (column, &cell) in columns.iter_mut().zip(cells) {
-                        column.merge(Self::of_cell(cell, data.weights()[row]));
-                    }
+                let (classes, weights) = (&indices[rows.clone()], &data.weights()[rows]);
+                let keys = classes
+                    .iter()
+                    .zip(0..)
+                    .map(|(&class, row): (_, u32)| u64::from(class) << 32 | u64::from(row));
+                let mut order: Vec<u64> = keys.collect();
+                order.sort_unstable();
+                let mut members = Vec::with_capacity(order.len());
+                for run in order.chunk_by(|a, b| a >> 32 == b >> 32) {
+                    let rows = run.iter().map(|&key| key as u32 as usize);
+                    members.clear();
+                    members.extend(rows.map(|row| (&cells[row * width..][..width], weights[row])));
+                    let totals = &mut totals[(run[0] >> 32) as usize * width..][..width];
+                    dispatch!(simd::level(), _ => add_block(totals, members.iter().copied()));
                 }
             },
         )
@@ -134,31 +145,29 @@ impl Moments {
     }
 }
 
-/// Merges a block's columns into `totals`, several columns at a time.
+/// Merges the columns of some weighted rows into `totals`, several columns at a time.
 #[inline(always)]
-fn add_block(totals: &mut [Moments], cells: &[f64], weights: &[f64]) {
+fn add_block<'a>(totals: &mut [Moments], rows: impl Iterator<Item = (&'a [f64], f64)> + Clone) {
     let (width, mut start) = (totals.len(), 0);
     while start < width {
         start += match width - start {
-            8.. => add_columns::<8>(totals, start, cells, weights),
-            2.. => add_columns::<2>(totals, start, cells, weights),
-            _ => add_columns::<1>(totals, start, cells, weights),
+            8.. => add_columns::<8>(totals, start, rows.clone()),
+            2.. => add_columns::<2>(totals, start, rows.clone()),
+            _ => add_columns::<1>(totals, start, rows.clone()),
         };
     }
 }
 
 /// Merges `N` columns from `start`, in two passes over cells that are in the cache. Gives `N`.
 #[inline(always)]
-fn add_columns<const N: usize>(
+fn add_columns<'a, const N: usize>(
     totals: &mut [Moments],
     start: usize,
-    cells: &[f64],
-    weights: &[f64],
+    rows: impl Iterator<Item = (&'a [f64], f64)> + Clone,
 ) -> usize {
-    let rows = cells.chunks_exact(totals.len()).zip(weights);
     let (mut present, mut sums, mut squares) = ([0.0; N], [0.0; N], [0.0; N]);
     let (mut min, mut max) = ([f64::INFINITY; N], [f64::NEG_INFINITY; N]);
-    for (row, &weight) in rows.clone() {
+    for (row, weight) in rows.clone() {
         if weight > 0.0 {
             for (lane, &cell) in row[start..start + N].iter().enumerate() {
                 present[lane] += if cell.is_nan() { 0.0 } else { weight };
@@ -172,7 +181,7 @@ fn add_columns<const N: usize>(
         // Held within the range, so that a constant's mean is exactly that constant.
         means[lane] = greater(lesser(sums[lane] / present[lane], max[lane]), min[lane]);
     }
-    for (row, &weight) in rows {
+    for (row, weight) in rows {
         for (lane, &cell) in row[start..start + N].iter().enumerate() {
             let gap = cell - means[lane];
             squares[lane] += greater(weight * gap * gap, 0.0);

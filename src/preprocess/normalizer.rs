@@ -44,7 +44,7 @@ impl Normalizer {
         Self(NormScaler::max())
     }
 
-    fn normalize(&self, rows: &Rows<'_>) -> Result<Array2<f64>> {
+    fn normalize<F: linfa::Float>(&self, rows: &Rows<'_>) -> Result<Array2<F>> {
         map_blocks(rows, Missing::Refused, rows.ncols(), &|block, out| {
             let mut cells = block.view().to_owned();
             for mut row in cells.rows_mut() {
@@ -79,7 +79,7 @@ impl Step for NormScaler {
 
 impl FittedStep for Normalizer {
     fn transform_rows<'a>(&self, rows: Rows<'a>) -> Result<Rows<'a>> {
-        Ok(self.normalize(&rows)?.into())
+        Ok(self.normalize::<f64>(&rows)?.into())
     }
 
     fn output_features(&self, input: &Features) -> Result<Features> {

@@ -135,6 +135,7 @@ impl ExactPcaValidParams {
             scales: all.scales,
             components,
             evidence,
+            packed: Default::default(),
         };
         Mapped::new(data.features(), map).map(ExactPca)
     }

@@ -1,10 +1,12 @@
 //! A linear map of centred rows.
 
-use ndarray::linalg::general_mat_mul;
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut2};
+use std::sync::OnceLock;
+
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 
 use super::mapped::{Mapped, RowMap, all_finite};
 use crate::Result;
+use crate::algebra::LinearMap;
 use crate::data::{Block, Features, Missing};
 
 /// What a pipeline keeps of linfa's `Pca`: `(row - mean) · componentsᵀ`.
@@ -34,6 +36,18 @@ pub(super) struct Linear<E> {
     pub(super) scales: Array1<f64>,
     pub(super) components: Array2<f64>,
     pub(super) evidence: E,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) packed: Packed,
+}
+
+/// The fast form of a [`Linear`] map, made when it is first used, by which time it has been checked.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Packed(OnceLock<LinearMap>);
+
+impl PartialEq for Packed {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl<E: Send + Sync> RowMap for Linear<E> {
@@ -48,10 +62,11 @@ impl<E: Send + Sync> RowMap for Linear<E> {
     }
 
     fn apply(&self, block: &Block<'_>, out: &mut [f64]) -> Result<()> {
-        let centred = (&block.view() - &self.mean) / &self.scales;
-        let mut out = ArrayViewMut2::from_shape((block.nrows(), self.width()), out)
-            .expect("the cells were sized to fit");
-        general_mat_mul(1.0, &centred, &self.components.t(), 0.0, &mut out);
+        let pack = || {
+            let factors = Vec::from_iter(&self.components / &self.scales);
+            LinearMap::new(&factors, &self.mean.to_vec())
+        };
+        self.packed.0.get_or_init(pack).apply(block.cells(), out);
         Ok(())
     }
 

@@ -5,6 +5,7 @@ use super::moments::{Moments, spread_or_one};
 use crate::Result;
 use crate::data::{Block, Features, Missing, TrainingSet};
 use crate::error::check_parameter;
+use crate::simd::{self, dispatch};
 
 /// A kind of scaling. See [`Scaler`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -132,12 +133,14 @@ impl RowMap for Affine {
     }
 
     fn apply(&self, block: &Block<'_>, out: &mut [f64]) -> Result<()> {
-        for (row, out) in block.rows().zip(out.chunks_exact_mut(self.width())) {
+        dispatch!(simd::level(), _ => {
+            for (row, out) in block.rows().zip(out.chunks_exact_mut(self.width())) {
             let terms = self.offsets.iter().zip(&self.divisors).zip(&self.shifts);
             for ((out, cell), ((offset, divisor), shift)) in out.iter_mut().zip(row).zip(terms) {
                 *out = (cell - offset) / divisor + shift;
+                }
             }
-        }
+        });
         Ok(())
     }
 

@@ -116,6 +116,21 @@ impl<S: Sampler> SamplerValidParams<S> {
         self.sampler.validate()
     }
 
+    /// Plans for a dataset, and lends its cells, row by row, to `finish`.
+    fn plan_then<F: Float, L: Label, R>(
+        &self,
+        dataset: &DatasetBase<ArrayBase<impl Data<Elem = F>, Ix2>, impl AsSingleTargets<Elem = L>>,
+        finish: impl FnOnce(Resampler<F, L>, &[F]) -> R,
+    ) -> Result<R> {
+        let (data, classes) = TrainingSet::classification(dataset)?;
+        let fitted = Resampler::new(dataset, &data, classes, self.plan_whole(&data)?)?;
+        let cells = dataset.records.as_standard_layout();
+        Ok(finish(
+            fitted,
+            cells.as_slice().expect("the layout is standard"),
+        ))
+    }
+
     /// Checks the cells, and plans for the whole training set.
     pub(super) fn plan_whole(&self, data: &TrainingSet<'_>) -> Result<Plan> {
         data.rows().check(if S::MEASURES {
@@ -167,9 +182,7 @@ where
     type Object = Resampler<D::Elem, T::Elem>;
 
     fn fit(&self, dataset: &DatasetBase<ArrayBase<D, Ix2>, T>) -> Result<Self::Object> {
-        let (data, classes) = TrainingSet::classification(dataset)?;
-        let plan = self.plan_whole(&data)?;
-        Resampler::new(dataset, &data, classes, plan)
+        self.plan_then(dataset, Resampler::holding)
     }
 }
 
@@ -184,7 +197,8 @@ macro_rules! transformer {
             S: Sampler,
         {
             fn transform(&self, dataset: $input) -> Result<Dataset<D::Elem, T::Elem, Ix1>> {
-                self.check_ref()?.fit(&dataset)?.resample()
+                let params = self.check_ref()?;
+                params.plan_then(&dataset, |fitted, cells| fitted.output(cells))
             }
         }
     };

@@ -5,7 +5,8 @@ use ndarray::Array2;
 
 use super::pool::Pool;
 use crate::Result;
-use crate::data::{Targets, TrainingSet, from_f64};
+use crate::data::{Targets, TrainingSet, from_f64, to_f64};
+use crate::memory::fill;
 use crate::parallel::Threads;
 
 /// Where a resampled row came from. Rows are positions in the sampler's input.
@@ -111,23 +112,21 @@ impl Plan {
     }
 
     /// The output's cells, row by row, from those of the input.
-    pub(super) fn cells<F: Float>(&self, input: &[f64], width: usize) -> Vec<F> {
-        let mut cells = vec![F::zero(); self.len() * width];
-        let task_rows = (1 << 15) / width + 1;
-        let threads = Threads::for_nanoseconds(cells.len());
-        threads.map(
-            cells.chunks_mut(task_rows * width).enumerate(),
-            |(task, cells)| {
+    pub(super) fn cells<F: Float>(&self, input: &[F], width: usize) -> Vec<F> {
+        let (len, task_rows) = (self.len() * width, (1 << 14) / width + 1);
+        fill(
+            (len, task_rows * width),
+            Threads::for_nanoseconds(len),
+            |task, cells| {
                 for (to, row) in cells.chunks_exact_mut(width).zip(task * task_rows..) {
                     self.write_row(row, input, to);
                 }
             },
-        );
-        cells
+        )
     }
 
     #[inline]
-    fn write_row<F: Float>(&self, row: usize, input: &[f64], to: &mut [F]) {
+    fn write_row<F: Float>(&self, row: usize, input: &[F], to: &mut [F]) {
         let width = to.len();
         let cells_of = |row: u32| &input[row as usize * width..][..width];
         let new = row.checked_sub(self.kept.len());
@@ -136,21 +135,18 @@ impl Plan {
         match new {
             Some(new) if blend.seed != blend.neighbor => {
                 for ((to, &from), &toward) in to.iter_mut().zip(seed).zip(neighbor) {
-                    *to = from_f64(between(from, toward, blend.step));
+                    *to = from_f64(between(to_f64(from), to_f64(toward), blend.step));
                 }
                 let levels = &self.levels[new * self.categorical.len()..];
                 for (&column, &level) in self.categorical.iter().zip(levels) {
                     to[column] = from_f64(level);
                 }
             }
-            _ => to
-                .iter_mut()
-                .zip(seed)
-                .for_each(|(to, &from)| *to = from_f64(from)),
+            _ => to.copy_from_slice(seed),
         }
     }
 
-    pub(super) fn records<F: Float>(&self, input: &[f64], width: usize) -> Array2<F> {
+    pub(super) fn records<F: Float>(&self, input: &[F], width: usize) -> Array2<F> {
         Array2::from_shape_vec((self.len(), width), self.cells(input, width))
             .expect("rows are whole")
     }
@@ -168,7 +164,7 @@ impl Plan {
             indices: self.inherit(classes),
             names: names.to_vec(),
         };
-        let rows = self.records::<f64>(cells, input.ncols()).into();
+        let rows = self.records(cells, input.ncols()).into();
         TrainingSet::new(rows, targets, weights, data.features().names().to_vec())
     }
 }

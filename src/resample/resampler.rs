@@ -1,7 +1,5 @@
 //! A fitted sampler.
 
-use std::marker::PhantomData;
-
 use linfa::{Dataset, DatasetBase, Float, Label};
 use ndarray::{Array1, Ix1};
 
@@ -9,26 +7,32 @@ use super::Origin;
 use super::plan::Plan;
 use crate::Result;
 use crate::data::{Features, TrainingSet};
+use crate::memory::copy_of;
 
 /// A fitted sampler: a copy of its training set, and where each row of its output comes from.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Resampler<F, L> {
-    parts: Parts<L>,
-    float: PhantomData<F>,
+    parts: Parts<F, L>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(
     feature = "serde",
     derive(serde::Serialize, serde::Deserialize),
-    serde(deny_unknown_fields)
+    serde(
+        deny_unknown_fields,
+        bound(
+            serialize = "F: Float, L: serde::Serialize",
+            deserialize = "F: Float, L: serde::Deserialize<'de>"
+        )
+    )
 )]
-struct Parts<L> {
+struct Parts<F, L> {
     features: Features,
     target_names: Vec<String>,
     classes: Vec<L>,
     #[cfg_attr(feature = "serde", serde(with = "crate::data::saved_cells"))]
-    cells: Vec<f64>,
+    cells: Vec<F>,
     indices: Vec<u32>,
     /// Empty if the dataset had none.
     weights: Vec<f32>,
@@ -36,32 +40,40 @@ struct Parts<L> {
 }
 
 impl<F: Float, L: Label> Resampler<F, L> {
+    /// A sampler that has yet to be given its cells.
     pub(super) fn new<R: linfa::dataset::Records, T: linfa::dataset::AsTargets>(
         dataset: &DatasetBase<R, T>,
         data: &TrainingSet<'_>,
         classes: Vec<L>,
         plan: Plan,
     ) -> Result<Self> {
-        let cells = data.rows().to_standard().into_owned();
         let parts = Parts {
             features: data.features().clone(),
             target_names: dataset.target_names().to_vec(),
             classes,
-            cells: cells.into_raw_vec_and_offset().0,
+            cells: Vec::new(),
             indices: data.classes()?.0.to_vec(),
             weights: dataset.weights.to_vec(),
             plan,
         };
-        Ok(Self {
-            parts,
-            float: PhantomData,
-        })
+        Ok(Self { parts })
+    }
+
+    /// Takes a copy of the input's `cells`, row by row.
+    pub(super) fn holding(mut self, cells: &[F]) -> Self {
+        self.parts.cells = copy_of(cells);
+        self
     }
 
     /// The rows that are kept, in their order, and then the new ones, class by class.
     ///
     /// Names are kept, and so are weights if there were any. Every call gives the same dataset.
     pub fn resample(&self) -> Result<Dataset<F, L, Ix1>> {
+        Ok(self.output(&self.parts.cells))
+    }
+
+    /// The output, made from the input's `cells`.
+    pub(super) fn output(&self, cells: &[F]) -> Dataset<F, L, Ix1> {
         let Parts {
             features,
             classes,
@@ -70,7 +82,7 @@ impl<F: Float, L: Label> Resampler<F, L> {
             plan,
             ..
         } = &self.parts;
-        let records = plan.records(&self.parts.cells, features.count());
+        let records = plan.records(cells, features.count());
         let label = |row: usize| classes[indices[row] as usize].clone();
         let mut dataset = Dataset::new(records, plan.sources().map(label).collect::<Array1<L>>())
             .with_feature_names(features.names().to_vec())
@@ -78,7 +90,7 @@ impl<F: Float, L: Label> Resampler<F, L> {
         if !weights.is_empty() {
             dataset.weights = plan.inherit(weights).into();
         }
-        Ok(dataset)
+        dataset
     }
 
     /// Where each row of [`resample`](Self::resample) comes from.
@@ -114,7 +126,7 @@ mod saved {
     use super::*;
     use crate::error::check_model;
 
-    impl<L> Parts<L> {
+    impl<F, L> Parts<F, L> {
         fn validate(&self) -> Result<()> {
             let (height, width, plan) = (self.indices.len(), self.features.count(), &self.plan);
             check_model(
@@ -143,20 +155,17 @@ mod saved {
         }
     }
 
-    impl<F, L: Serialize> Serialize for Resampler<F, L> {
+    impl<F: Float, L: Serialize> Serialize for Resampler<F, L> {
         fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
             self.parts.serialize(serializer)
         }
     }
 
-    impl<'de, F, L: Deserialize<'de>> Deserialize<'de> for Resampler<F, L> {
+    impl<'de, F: Float, L: Deserialize<'de>> Deserialize<'de> for Resampler<F, L> {
         fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
             let parts = Parts::deserialize(deserializer)?;
             parts.validate().map_err(D::Error::custom)?;
-            Ok(Self {
-                parts,
-                float: PhantomData,
-            })
+            Ok(Self { parts })
         }
     }
 }

@@ -149,10 +149,12 @@ pub(crate) fn shares_of(mut amounts: Vec<f64>) -> Vec<f64> {
 }
 
 impl Scorer for TreeModel {
+    #[inline]
     fn width(&self) -> usize {
         self.verdict.width
     }
 
+    #[inline]
     fn missing(&self) -> Missing {
         Missing::Allowed
     }
@@ -161,9 +163,10 @@ impl Scorer for TreeModel {
         1 + 2 * self.outcomes.len().ilog2() as usize
     }
 
-    /// A large tree is worth keeping in the cache for many rows.
+    /// A large tree is worth keeping in the cache for many rows, even if they do not fit there.
     fn block_rows(&self) -> usize {
-        self.outcomes.len().clamp(256, 4096)
+        let (nodes, cached_rows) = (self.outcomes.len(), (1 << 15) / self.walker.columns());
+        nodes.min(cached_rows.max(nodes / 4)).clamp(256, 4096)
     }
 
     fn add_outputs(&self, block: &Block<'_>, totals: &mut [f64]) {
@@ -173,7 +176,8 @@ impl Scorer for TreeModel {
             &mut many
         });
         self.find_leaves(block, leaves);
-        for (&leaf, totals) in leaves.iter().zip(totals.chunks_exact_mut(self.width())) {
+        for (row, &leaf) in leaves.iter().enumerate() {
+            let totals = &mut totals[row * self.verdict.width..];
             let Outcome { vote, outputs } = &self.outcomes[leaf as usize];
             if outputs.is_empty() {
                 totals[*vote as usize] += 1.0;
@@ -186,6 +190,7 @@ impl Scorer for TreeModel {
         }
     }
 
+    #[inline]
     fn vote(&self, block: &Block<'_>, votes: &mut [u32]) {
         self.walker.find_leaves(&self.graph, block, votes, |leaf| {
             self.vote_of(leaf as usize)

@@ -36,6 +36,15 @@ impl Step {
     fn goes_right(self, value: f64) -> bool {
         (value > self.threshold) | (value.is_nan() & (self.feature >= MISSING_GOES_RIGHT))
     }
+
+    /// As `goes_right`, for a step that may be categorical, and is this `node` of `graph`.
+    #[inline(always)]
+    fn goes_right_in(self, graph: &Graph, node: usize, value: f64) -> bool {
+        match self.threshold.is_nan() {
+            true => matches!(&graph.0[node], Node::Split(split) if !split.test.passes(value)),
+            false => self.goes_right(value),
+        }
+    }
 }
 
 /// The fast form of a [`Graph`], with the same node numbers.
@@ -97,6 +106,7 @@ impl Walker {
     }
 
     /// Writes the `label` of the node number of each row's leaf.
+    #[inline]
     pub(super) fn find_leaves(
         &self,
         graph: &Graph,
@@ -108,24 +118,36 @@ impl Walker {
             block.ncols() >= self.columns,
             "the rows are too narrow for this tree"
         );
-        let in_general = |step: Step, node: usize, value: f64| match step.threshold.is_nan() {
-            true => matches!(&graph.0[node], Node::Split(split) if !split.test.passes(value)),
-            false => step.goes_right(value),
-        };
         if block.nrows() < ABREAST {
-            for (leaf, row) in leaves.iter_mut().zip(block.rows()) {
-                let (mut node, mut step) = (0, self.steps[0]);
+            for (index, leaf) in leaves.iter_mut().enumerate() {
+                let (row, mut node, mut step) = (block.row(index), 0, self.steps[0]);
                 while step.left as usize != node {
                     node = step.left as usize
-                        + usize::from(in_general(step, node, row[step.column()]));
+                        + usize::from(step.goes_right_in(graph, node, row[step.column()]));
                     step = self.steps[node];
                 }
-                *leaf = node as u32;
+                *leaf = label(node as u32);
             }
-        } else if self.is_small() {
+        } else {
+            self.find_many(graph, block, leaves, label);
+        }
+    }
+
+    /// Kept out of line, so that one row does not pay for its stack frame.
+    #[inline(never)]
+    fn find_many(
+        &self,
+        graph: &Graph,
+        block: &Block<'_>,
+        leaves: &mut [u32],
+        label: impl Fn(u32) -> u32,
+    ) {
+        if self.is_small() {
             return dispatch!(simd::level(), simd => self.sweep(simd, block, leaves, &label));
         } else if self.categorical {
-            self.descend(block, leaves, in_general);
+            self.descend(block, leaves, |step, node, value| {
+                step.goes_right_in(graph, node, value)
+            });
         } else if block.has_missing() {
             self.descend(block, leaves, |step, _, value| step.goes_right(value));
         } else {
@@ -143,9 +165,8 @@ impl Walker {
         leaves: &mut [u32],
         label: &impl Fn(u32) -> u32,
     ) {
-        const ROWS: usize = Block::COLUMN_PADDING;
-        let (columns, _) = block.columns().as_chunks::<ROWS>();
-        let groups = block.nrows().div_ceil(ROWS);
+        const ROWS: usize = Block::GROUP_ROWS;
+        let pieces = block.groups();
         // A row's place is its node or, once that is a leaf, its label with a high bit set.
         let place_at = |node: u32| match self.steps[node as usize].left == node {
             true => u64::from(label(node)) | 1 << 32,
@@ -167,7 +188,7 @@ impl Walker {
         for (group, leaves) in leaves.chunks_mut(ROWS).enumerate() {
             let mut places = [root; ROWS / 4];
             for &(node, step, children) in &splits[..count] {
-                let (values, _) = columns[step.column() * groups + group].as_chunks::<4>();
+                let (values, _) = pieces[group * block.ncols() + step.column()].as_chunks::<4>();
                 let (left, right) = (
                     u64x4::splat(simd, children[0]),
                     u64x4::splat(simd, children[1]),

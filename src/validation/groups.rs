@@ -1,12 +1,13 @@
 //! Rows that must stay on one side of a split.
 
 use std::collections::HashMap;
-use std::hash::{Hash, Hasher};
+use std::hash::Hash;
 use std::sync::Arc;
 
 use crate::Result;
-use crate::data::{AsRows, Rows};
+use crate::data::{AsRows, Rows, canonical, first_copies};
 use crate::error::check_length;
+use crate::parallel::Threads;
 
 /// Which rows belong together, such as the samples of one patient. No split parts them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,31 +47,11 @@ fn number(identifiers: impl IntoIterator<Item: Hash + Eq>) -> Arc<[usize]> {
 }
 
 fn number_rows(rows: &Rows<'_>) -> Arc<[usize]> {
-    let cells = rows.to_standard();
-    let rows = cells.rows().into_iter();
-    number(rows.map(|row| RowKey(row.to_slice().expect("the layout is standard"))))
+    let cells = Vec::from_iter(rows.to_standard().iter().copied().map(canonical));
+    let row_at = |row: u32| &cells[row as usize * rows.ncols()..][..rows.ncols()];
+    number(first_copies(
+        rows.nrows(),
+        row_at,
+        Threads::for_nanoseconds(cells.len()),
+    ))
 }
-
-/// A row in which both zeros are equal, and so are all NaNs.
-struct RowKey<'a>(&'a [f64]);
-
-impl RowKey<'_> {
-    fn bits(&self) -> impl Iterator<Item = u64> {
-        let canonical = |cell: &f64| if cell.is_nan() { f64::NAN } else { cell + 0.0 };
-        self.0.iter().map(canonical).map(f64::to_bits)
-    }
-}
-
-impl Hash for RowKey<'_> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.bits().for_each(|bits| state.write_u64(bits));
-    }
-}
-
-impl PartialEq for RowKey<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.bits().eq(other.bits())
-    }
-}
-
-impl Eq for RowKey<'_> {}

@@ -6,6 +6,7 @@ mod faults;
 mod forms;
 mod later_files;
 mod limits;
+mod long_files;
 mod mutation;
 mod real_data;
 

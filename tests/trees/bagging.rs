@@ -306,3 +306,26 @@ fn bad_parameters_are_named() {
         );
     }
 }
+
+#[test]
+fn bagged_trees_share_ties_among_equal_columns() {
+    let mut data = clouds(200, 2, 0);
+    let first = data.records.column(0).to_owned();
+    data.records.column_mut(3).assign(&first);
+    let shares = Bagging::params().fit(&data).unwrap().feature_importances();
+    assert!(
+        (shares[0] - shares[3]).abs() < 0.3 * (shares[0] + shares[3]),
+        "{shares}"
+    );
+}
+
+#[test]
+fn labels_are_those_of_all_the_members_though_few_may_be_asked() {
+    let (train, test) = (clouds(300, 3, 0), clouds(2000, 3, 1));
+    for voting in [Voting::Vote, Voting::Probability] {
+        let params = RandomForest::params().n_estimators(64).min_samples_leaf(3);
+        let forest = params.voting(voting).fit(&train).unwrap();
+        let all_heard = forest.staged_predict(&test).unwrap().last().unwrap();
+        assert_eq!(forest.predict(&test), all_heard);
+    }
+}

@@ -128,3 +128,28 @@ fn after_backfitting_no_single_swap_lowers_the_error() {
         assert!(kept.contains(&other) || score(&swapped) <= score(&kept));
     }
 }
+
+#[test]
+fn pruning_by_error_counts_each_error_for_its_cost() {
+    let (train, held_out) = (clouds(200, 2, 0), clouds(400, 2, 1));
+    let whole = Bagging::params()
+        .n_estimators(30)
+        .sample_size(SampleSize::Rows(20))
+        .costs(Costs::new().mistaking(0, 1, 20.0))
+        .fit(&train)
+        .unwrap();
+    let cost = |classes: Vec<usize>| -> usize {
+        let pairs = held_out.targets.iter().zip(classes);
+        pairs
+            .map(|(&truth, class)| [[0, 20], [1, 0]][truth][class])
+            .sum()
+    };
+    // The leaves are pure, so a member alone predicts its vote.
+    let votes = whole
+        .member_votes(&held_out)
+        .unwrap()
+        .mapv(|vote| vote as usize);
+    let costs = votes.outer_iter().map(|votes| cost(votes.to_vec()));
+    let best = whole.prune_by_error(&held_out, 1).unwrap();
+    assert_eq!(Some(cost(best.predict(&held_out).to_vec())), costs.min());
+}

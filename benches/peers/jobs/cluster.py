@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from measure import Job
+from measure import SMALL, WIDE, Job
 
-DATA = ["elements", "continuous:20000x20x7", "few-valued:20000x5x2", "continuous:4000x1000x26", "continuous:250x5x2"]
+DATA = ["elements", *SMALL, *WIDE]
 
 
 def fastcluster(case):

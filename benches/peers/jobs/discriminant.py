@@ -1,15 +1,8 @@
 """Quadratic and linear discriminant analysis."""
 
-from measure import Job
+from measure import GENERATED, Job
 
-DATA = [
-    "covertype-numeric",
-    "superconductors-81",
-    "continuous:200x5x2",
-    "few-valued:100000x30x26",
-    "mostly-zero:50000x100x7",
-    "continuous:10000x1000x2",
-]
+DATA = ["covertype-numeric", "superconductors-81", *GENERATED]
 
 
 def quadratic(solver):

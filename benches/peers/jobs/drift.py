@@ -8,7 +8,7 @@ from math import isqrt
 
 import numpy as np
 
-from measure import Job
+from measure import SMALL, Job
 
 
 def samples(case):
@@ -56,7 +56,7 @@ def neighbors(case):
     case.quality("flagged", case.time("fit and flag", flag).mean())
 
 
-SAMPLES = ["continuous:1250x10x2", "continuous:12500x20x2", "superconductors-20"]
+SAMPLES = ["superconductors-20", *SMALL]
 
 JOBS = [
     Job("drift", "drift", SAMPLES, {"sklearn": forest}),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from measure import Job
+from measure import GENERATED, Job
 
 
 def stand_in(case):
@@ -57,7 +57,9 @@ def scikit_learn_steps(case):
     case.time("folds", lambda: list(splitter.split(x, y)))
 
 
+DATA = ["superconductors-81", "covertype-numeric", *GENERATED]
+
 JOBS = [
-    Job("metrics", "scores", ["superconductors-20", "covertype-numeric"], {"scikit-learn": scikit_learn}),
-    Job("pipeline steps", "steps", ["superconductors", "covertype-numeric"], {"scikit-learn": scikit_learn_steps}),
+    Job("metrics", "scores", DATA, {"scikit-learn": scikit_learn}),
+    Job("pipeline steps", "steps", DATA, {"scikit-learn": scikit_learn_steps}),
 ]

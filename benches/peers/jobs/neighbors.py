@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from measure import Job
+from measure import GENERATED, Job
 
 
 def scikit_learn(algorithm):
@@ -76,7 +76,7 @@ JOBS = [
     Job(
         "knn",
         "knn",
-        ["superconductors-20", "superconductors-81", "covertype-15k", "covertype-numeric"],
+        ["superconductors-20", "superconductors-81", "covertype-15k", "covertype-numeric", *GENERATED],
         {name: fit_and_query(make) for name, make in MODELS.items()},
         {"k": 5},
     ),

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from measure import Job
+from measure import GENERATED, SMALL, Job
 
 
 def threaded(k):
@@ -32,20 +32,21 @@ def sampler(name, data, path, **settings):
         values = {key: value(case) if callable(value) else value for key, value in settings.items()}
         peer = getattr(import_module(f"imblearn.{module}"), kind)(**values)
         _, labels = case.time("resample", lambda: peer.fit_resample(case.train_x, case.train_y))
+        case.results["seconds"]["transform"] = case.results["seconds"]["resample"]
         case.quality("rows", len(labels))
 
     return Job(name, name, data, {"imblearn": run})
 
 
-STUDIES = ["superconductors-20", "superconductors-81", "covertype-numeric"]
-SMALL = ["superconductors-20"]
+STUDIES = ["superconductors-20", "superconductors-81", "covertype-numeric", *GENERATED]
+OTHERS = ["superconductors-20", *SMALL]
 
 JOBS = [
     sampler("smote", STUDIES, "over_sampling.SMOTE", k_neighbors=threaded(5)),
     sampler("adasyn", STUDIES, "over_sampling.ADASYN", n_neighbors=threaded(5)),
     sampler(
         "borderline",
-        SMALL,
+        OTHERS,
         "over_sampling.BorderlineSMOTE",
         k_neighbors=threaded(5),
         m_neighbors=threaded(10),
@@ -57,11 +58,11 @@ JOBS = [
         categorical_features=last_two_columns,
         k_neighbors=threaded(5),
     ),
-    sampler("kmeans-smote", SMALL, "over_sampling.KMeansSMOTE", cluster_balance_threshold=0.1),
-    sampler("random-over", SMALL, "over_sampling.RandomOverSampler"),
-    sampler("random-under", SMALL, "under_sampling.RandomUnderSampler"),
-    sampler("tomek", SMALL, "under_sampling.TomekLinks", n_jobs=threads),
-    sampler("enn", SMALL, "under_sampling.EditedNearestNeighbours", n_jobs=threads),
-    sampler("smote-tomek", SMALL, "combine.SMOTETomek", n_jobs=threads),
-    sampler("smote-enn", SMALL, "combine.SMOTEENN", n_jobs=threads),
+    sampler("kmeans-smote", OTHERS, "over_sampling.KMeansSMOTE", cluster_balance_threshold=0.1),
+    sampler("random-over", STUDIES, "over_sampling.RandomOverSampler"),
+    sampler("random-under", STUDIES, "under_sampling.RandomUnderSampler"),
+    sampler("tomek", OTHERS, "under_sampling.TomekLinks", n_jobs=threads),
+    sampler("enn", OTHERS, "under_sampling.EditedNearestNeighbours", n_jobs=threads),
+    sampler("smote-tomek", OTHERS, "combine.SMOTETomek", n_jobs=threads),
+    sampler("smote-enn", OTHERS, "combine.SMOTEENN", n_jobs=threads),
 ]

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from measure import Job, Skip
+from measure import GENERATED, MISSING, Job, Skip
 
 STUDY = ["superconductors-20", "superconductors-81", "covertype-15k", "covertype"]
+OTHERS = GENERATED + MISSING
 BINARY = ["covertype-15k-binary", "covertype-binary"]
 FOLDED = ["covertype-15k-folded", "covertype-folded"]
 
@@ -146,19 +147,19 @@ FORESTS = {**REGRESSORS, "YDF": ydf, "ranger": in_r("ranger")}
 C50 = {"C5.0": in_r("C50")}
 
 JOBS = [
-    Job("one tree", "tree", STUDY, {"scikit-learn": sklearn_tree}),
-    Job("adaboost 200 stumps", "adaboost", STUDY + BINARY, ADABOOSTS, {"trees": 200, "depth": 1}),
-    Job("adaboost 200 depth 3", "adaboost", STUDY + BINARY, ADABOOSTS, {"trees": 200, "depth": 3}),
+    Job("one tree", "tree", STUDY + OTHERS, {"scikit-learn": sklearn_tree}),
+    Job("adaboost 200 stumps", "adaboost", STUDY + BINARY + OTHERS, ADABOOSTS, {"trees": 200, "depth": 1}),
+    Job("adaboost 200 depth 3", "adaboost", STUDY + BINARY + OTHERS, ADABOOSTS, {"trees": 200, "depth": 3}),
     Job("adaboost 50 stumps", "adaboost", STUDY[3:], ADABOOSTS, {"trees": 50, "depth": 1}),
     Job("adaboost 50 depth 3", "adaboost", STUDY[3:], ADABOOSTS, {"trees": 50, "depth": 3}),
     Job("adaboost 5000 stumps", "adaboost", STUDY[:2], BOOSTERS, {"trees": 5000, "depth": 1}),
     Job("adaboost 5000 depth 3", "adaboost", STUDY[:2], ADABOOSTS, {"trees": 5000, "depth": 3}),
-    Job("forest 100", "forest", STUDY, {**FORESTS, **in_rust("forest")}, {"trees": 100}),
+    Job("forest 100", "forest", STUDY + OTHERS, {**FORESTS, **in_rust("forest")}, {"trees": 100}),
     Job("forest 4", "forest", ["covertype", "covertype-tenfold"], {}, {"trees": 4}),
-    Job("bagging 20", "bagging", STUDY, {**FORESTS, **in_rust("bagging")}, {"trees": 20}),
-    Job("regression forest 100", "regression forest", STUDY[:1], REGRESSORS, {"trees": 100}),
-    Job("gain ratio 1", "gain ratio", FOLDED, C50, {"trees": 1}),
-    Job("gain ratio 10", "gain ratio", FOLDED, C50, {"trees": 10}),
+    Job("bagging 20", "bagging", STUDY + OTHERS, {**FORESTS, **in_rust("bagging")}, {"trees": 20}),
+    Job("regression forest 100", "regression forest", STUDY[:1] + GENERATED, REGRESSORS, {"trees": 100}),
+    Job("gain ratio 1", "gain ratio", FOLDED + OTHERS, C50, {"trees": 1}),
+    Job("gain ratio 10", "gain ratio", FOLDED + OTHERS, C50, {"trees": 10}),
     Job("gain ratio 100", "gain ratio", FOLDED[:1], C50, {"trees": 100}),
     Job("pairwise kappa", "kappa", ["few-valued:125000x1000x7"], {"numpy": numpy_kappa}),
 ]

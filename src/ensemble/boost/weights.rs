@@ -172,7 +172,7 @@ impl<'a> RowWeights<'a> {
                 // A copy of its own lets the compiler keep the factors in registers.
                 let weigh = new_weight;
                 for ((exact, whole), ((vote, class), &given)) in exact.iter_mut().zip(whole).zip(rows) {
-                    let least = if given > 0.0 { (LEAST_WEIGHT, 1.0) } else { (0.0, 0.0) };
+                    let least = if *exact > 0.0 { (LEAST_WEIGHT, 1.0) } else { (0.0, 0.0) };
                     *exact = at_least(weigh(*exact, given, vote != class), least.0);
                     *whole = at_least((*exact + ROUNDER) - ROUNDER, least.1);
                 }

@@ -1,9 +1,9 @@
 //! Reduce-error pruning with backfitting (Margineantu and Dietterich, 1997).
 
 use crate::Result;
-use crate::ensemble::committee::{Committee, Scratch};
+use crate::ensemble::committee::{Committee, Link, Scratch};
 use crate::ensemble::tally::Trial;
-use crate::model::{Scorer, arg_max, for_each_block};
+use crate::model::{Scorer, arg_max, decide, for_each_block};
 use crate::parallel::Threads;
 
 /// Each replacement lowers the error, so backfitting ends; this only bounds the wait.
@@ -25,6 +25,9 @@ struct Search<'a> {
     truth: &'a [u32],
     weights: &'a [f64],
     answers: Vec<Answers>,
+    link: Link,
+    /// Empty if every mistake costs 1.
+    costs: &'a [f64],
     width: usize,
     /// The most that one member can add to a total.
     reach: f64,
@@ -75,6 +78,8 @@ pub(super) fn least_error<M: Scorer, R: Send + Sync>(
         truth: &trial.truth,
         weights: trial.weights(),
         answers,
+        link: committee.link,
+        costs: committee.costs(),
         width,
         reach,
         chosen: Vec::new(),
@@ -110,15 +115,18 @@ impl Search<'_> {
         }
     }
 
-    /// Chooses the member that gets most weight right. A tie goes to `incumbent`, then to the earliest.
+    /// Chooses the member that gets most weight right, or costs least. A tie goes to `incumbent`, then to the earliest.
     fn add_best(&mut self, incumbent: Option<usize>) -> usize {
         let contested = self.contested_rows();
         let others = (0..self.answers.len())
             .filter(|member| !self.chosen.contains(member) && Some(*member) != incumbent);
-        let scores = Threads::for_nanoseconds(contested.len() * self.answers.len() * 5)
-            .map(incumbent.into_iter().chain(others), |member| {
-                (member, self.weight_right(member, &contested))
-            });
+        let scores = Threads::for_nanoseconds(contested.len() * self.answers.len() * 5).map(
+            incumbent.into_iter().chain(others),
+            |member| match self.costs {
+                [] => (member, self.weight_right(member, &contested)),
+                _ => (member, -self.cost(member, &contested)),
+            },
+        );
         let best = scores
             .into_iter()
             .reduce(|best, next| if next.1 > best.1 { next } else { best });
@@ -139,9 +147,26 @@ impl Search<'_> {
             let own = totals.get(truth as usize)?;
             let rivals = (0..).zip(totals).filter(|&(class, _)| class != truth);
             let rival = rivals.fold(0.0, |top, (_, &total)| total.max(top));
-            ((own - rival).abs() <= self.reach).then(|| (row, arg_max(totals)))
+            let is_open = (own - rival).abs() <= self.reach || !self.costs.is_empty();
+            is_open.then(|| (row, arg_max(totals)))
         });
         contested.collect()
+    }
+
+    /// The weighted cost of the classes that the model would give with one more member.
+    fn cost(&self, member: usize, contested: &[(usize, usize)]) -> f64 {
+        let mut totals = vec![0.0; self.width];
+        let costs = contested.iter().map(|&(row, _)| {
+            totals.copy_from_slice(&self.totals[row * self.width..][..self.width]);
+            for &(class, amount) in self.answers[member].of(row) {
+                totals[class as usize] += f64::from(amount);
+            }
+            // The cheapest class does not depend on the scale of the shares.
+            self.link.apply(&mut totals, self.width, 1.0);
+            let class = decide(&totals, self.costs) as usize;
+            self.weights[row] * self.costs[self.truth[row] as usize * self.width + class]
+        });
+        costs.sum()
     }
 
     fn weight_right(&self, member: usize, contested: &[(usize, usize)]) -> f64 {

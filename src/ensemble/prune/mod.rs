@@ -160,6 +160,7 @@ impl<L: Label, M: Scorer + Clone, R: Clone + Send + Sync> Ensemble<L, M, R> {
 
     /// Keeps the members that together make the fewest errors on `held_out`, which should be rows that
     /// were not fitted on. They are added greedily, and each addition revisits the earlier choices.
+    /// If the members have costs, each error counts for its cost.
     pub fn prune_by_error(
         &self,
         held_out: &DatasetBase<

@@ -128,12 +128,12 @@ impl Grower<'_> {
         node.configure(impurity, self.settings.min_samples_leaf);
         findings.best = Best::default();
         findings.ratings.clear();
-        if let (Some(search), Some(marked)) = (&self.histograms, &bud.marked) {
+        if let (Some(search), Some(marked)) = (&self.histograms, &mut bud.marked) {
             node.adopt(&marked.class_weights, bud.items.len());
-            findings.best = search.search(node, &marked.rows, &marked.histogram);
+            findings.best = search.search(node, &marked.rows, &mut marked.histogram);
             let categorical = |feature: u32| self.data.categorical[feature as usize];
             if bud.candidates.iter().any(|&feature| categorical(feature)) {
-                marked.rows.list(bud.items, |row| self.weights[row]);
+                marked.rows.list(bud.items, self.weights);
                 node.measure(bud.items, &self.data.responses);
                 bud.candidates.retain(|&feature| {
                     !categorical(feature)
@@ -151,7 +151,9 @@ impl Grower<'_> {
 
         node.measure(bud.items, &self.data.responses);
         let (node, items, candidates) = (&*node, &*bud.items, &mut bud.candidates);
-        if self.features_per_split < self.data.columns.len() {
+        if self.features_per_split < self.data.columns.len()
+            || (self.draws_ties && !self.is_large(items))
+        {
             let mut random = SplitMix64::seed_from_u64(bud.seed);
             let mut tried = 0;
             while tried < self.features_per_split.min(candidates.len()) {
@@ -180,7 +182,7 @@ impl Grower<'_> {
             // Near the root there are too few nodes to keep the threads busy.
             let parts = self.threads.map(candidates.iter(), |&feature| {
                 let mut part = Findings::default();
-                let examine = |own: &mut NodeScratch| {
+                let examine = |own: &mut Box<NodeScratch>| {
                     self.examine(
                         Feature::in_order(feature),
                         node,

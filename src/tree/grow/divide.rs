@@ -4,9 +4,7 @@ use super::choose::{Choice, NodeScratch};
 use super::grower::{Bud, Grower, Marked};
 use crate::data::{Rank, RankedColumn, child_seed, with_ranks};
 use crate::tree::graph::{Passing, Split, Test};
-use crate::tree::split::{
-    Cut, HistogramSearch, Item, Marks, MissingGo, Neighbours, RankTest, class_runs,
-};
+use crate::tree::split::{Cut, HistogramSearch, Item, Marks, MissingGo, Neighbours, RankTest};
 
 impl Grower<'_> {
     pub(super) fn divide<'b>(
@@ -98,11 +96,9 @@ impl Grower<'_> {
             std::mem::swap(&mut rows, &mut larger.rows);
             (right, left)
         };
-        rows.list(small.items, |row| self.weights[row]);
-        let mut class_weights = vec![0; larger.class_weights.len()];
-        for (class, run) in class_runs(small.items, search.class_of_row, search.class_ends) {
-            class_weights[class as usize] = run.iter().map(|item| item.weight).sum();
-            larger.class_weights[class as usize] -= class_weights[class as usize];
+        let class_weights = search.class_weights(&rows);
+        for (all, part) in larger.class_weights.iter_mut().zip(&class_weights) {
+            *all -= part;
         }
         small.marked = Some(Box::new(Marked {
             rows,
@@ -123,16 +119,15 @@ impl Grower<'_> {
         ) {
             search.fill(
                 &mut smaller.histogram,
-                small.items,
+                &smaller.rows,
                 searched[1].then_some(&mut larger.histogram),
             );
         }
-        if let Some(marked) = small.marked.take_if(|_| !searched[0]) {
-            self.pools.histograms.give(marked.histogram);
-        }
-        if let Some(marked) = large.marked.take_if(|_| splits[1] && !searched[1]) {
-            marked.rows.list(large.items, |row| self.weights[row]);
-            self.pools.histograms.give(marked.histogram);
+        for (side, child) in [small, large].into_iter().enumerate() {
+            if let Some(marked) = child.marked.take_if(|_| splits[side] && !searched[side]) {
+                marked.rows.list(child.items, self.weights);
+                self.pools.histograms.give(marked.histogram);
+            }
         }
     }
 }

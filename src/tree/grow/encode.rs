@@ -2,16 +2,13 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::data::{Missing, RankedColumn, Targets, TrainingSet, rank_columns};
+use crate::data::{RankedColumn, Targets, TrainingSet, rank_columns};
 
 use crate::Result;
 use crate::tree::Criterion;
 use crate::tree::params::Settings;
 use crate::tree::split::{Buckets, Responses};
 use crate::tree::verdict::Verdict;
-
-/// The most sums in a histogram, of which a few dozen may be alive at once.
-const MOST_HISTOGRAM_SUMS: usize = 1 << 22;
 
 /// A training set as ranks, with its rows in order of class.
 #[derive(Debug)]
@@ -41,8 +38,7 @@ impl Encoded {
     }
 
     /// Each training row's weight, times its class's factor.
-    pub(in crate::tree) fn with_class_weights(&self, data: &TrainingSet<'_>) -> Vec<f64> {
-        let mut weights = data.weights().to_vec();
+    pub(in crate::tree) fn with_class_weights(&self, mut weights: Vec<f64>) -> Vec<f64> {
         if let Some(factors) = &self.class_factors {
             self.origins
                 .iter()
@@ -55,8 +51,6 @@ impl Encoded {
     pub(in crate::tree) fn new(settings: &Settings, data: &TrainingSet<'_>) -> Result<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let (rows, features) = (data.nrows(), data.features().count());
-        data.rows().check(Missing::Allowed)?;
-        settings.categorical.check_codes(data.rows())?;
 
         let width = data.targets().width();
         let mut verdict = Verdict {
@@ -85,20 +79,25 @@ impl Encoded {
         (0..)
             .zip(&positions)
             .for_each(|(row, &position)| origins[position as usize] = row);
-        let columns = rank_columns(data.rows(), &positions);
+        let columns = rank_columns(data.rows(), &positions)?;
+        settings.categorical.check_codes(data.rows())?;
 
         let categorical: Vec<bool> = (0..features)
             .map(|column| settings.categorical.contains(column))
             .collect();
         // Below this size, scanning 256 buckets for each class costs more than the rows do.
         let large_node = (rows / 64).max(100 * (width + 2));
-        let histograms_pay = matches!(responses, Responses::Classes { .. })
-            && settings.criterion != Criterion::GainRatio
+        let histograms_pay = settings.criterion != Criterion::GainRatio
             && settings.max_features.of(features) == features
             && rows >= large_node
-            && Buckets::most_in(&columns) * width <= MOST_HISTOGRAM_SUMS;
+            && Buckets::can_hold(&columns, width);
         let numeric = (0..features as u32).filter(|&feature| !categorical[feature as usize]);
-        let buckets = histograms_pay.then(|| Buckets::new(&columns, numeric, rows));
+        let buckets = match &responses {
+            Responses::Classes { of_row, .. } if histograms_pay => {
+                Some(Buckets::new(&columns, numeric, of_row))
+            }
+            _ => None,
+        };
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         Ok(Self {
             id,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::choose::{Choice, NodeScratch};
 use super::root::Pools;
 use super::{Encoded, Workspace};
-use crate::model::Sample;
+use crate::model::{Sample, Weighting};
 use crate::parallel::Threads;
 use crate::tree::graph::{Content, Graph, Leaf, Node, Split};
 use crate::tree::params::Settings;
@@ -20,6 +20,9 @@ pub(super) struct Grower<'a> {
     /// Turns a weight into rows of the mean weight.
     pub(super) rows_per_weight: f64,
     pub(super) features_per_split: usize,
+    /// Whether small nodes, where many cuts tie, try all features in a drawn order. Bagged trees that
+    /// all preferred the first columns would be more alike, and so less accurate together.
+    pub(super) draws_ties: bool,
     pub(super) histograms: Option<HistogramSearch<'a>>,
     pub(super) threads: Threads,
     pub(super) pools: &'a Pools,
@@ -90,24 +93,24 @@ fn at_root<R: Send>(
     sample: Sample<'_>,
     job: impl FnOnce(&Grower<'_>, Bud<'_>) -> R + Send,
 ) -> R {
-    let rows = workspace.load(data, sample);
+    let loaded = workspace.load(data, sample);
     let Workspace {
         items,
         weights,
         last_root,
         pools,
     } = workspace;
-    let total_weight = weights.iter().sum::<u64>() as f64;
+    let total_weight = loaded.totals.iter().sum::<u64>() as f64;
     let features_per_split = settings.max_features.of(data.columns.len());
     let threads = match sample.concurrent {
         true => Threads::One,
         false => Threads::for_nanoseconds(items.len() * features_per_split),
     };
     let histograms = match (&data.buckets, &data.responses) {
-        (Some(buckets), Responses::Classes { of_row, ends }) => Some(HistogramSearch {
+        (Some(buckets), Responses::Classes { ends, .. }) => Some(HistogramSearch {
             buckets,
             columns: &data.columns,
-            class_of_row: of_row,
+
             class_ends: ends,
             weights,
             counts_rows: settings.min_samples_leaf > 1,
@@ -124,6 +127,7 @@ fn at_root<R: Send>(
         total_weight,
         rows_per_weight,
         features_per_split,
+        draws_ties: sample.seed.is_some() && sample.weighting != Weighting::Relative,
         histograms,
         threads,
         pools,
@@ -136,20 +140,16 @@ fn at_root<R: Send>(
         {
             Some(search) => {
                 let mut histogram = pools.histograms.take();
-                last_root.histogram(search, (data, &rows), items, &mut histogram);
-                let starts = std::iter::once(&0).chain(search.class_ends);
-                let class_weights = starts
-                    .zip(search.class_ends)
-                    .map(|(&start, &end)| weights[start as usize..end as usize].iter().sum());
+                last_root.histogram(search, data, &loaded, &mut histogram);
                 Some(Box::new(Marked {
-                    rows,
-                    class_weights: class_weights.collect(),
+                    rows: loaded.rows,
+                    class_weights: loaded.totals,
                     histogram,
                 }))
             }
             None => {
                 last_root.forget();
-                rows.list(items, |row| weights[row]);
+                loaded.rows.list(items, weights);
                 None
             }
         };

@@ -1,11 +1,17 @@
 //! From a sample's weights to the root of its tree, in memory that the next tree reuses.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use super::Encoded;
 use super::choose::NodeScratch;
 use crate::data::{scale_free, scale_to_bits};
+use crate::memory::zeros;
 use crate::model::{Sample, Weighting};
 use crate::parallel::{PASS_ROWS, Pool, Threads};
-use crate::tree::split::{Histogram, HistogramScratch, HistogramSearch, Item, Marks, Responses};
+use crate::tree::split::{
+    Histogram, HistogramScratch, HistogramSearch, Item, Marks, Responses, class_ranges,
+};
 
 /// The buffers that growing a tree needs.
 #[derive(Debug, Default)]
@@ -15,12 +21,12 @@ pub struct Workspace {
     /// The weight of every encoded row, sampled or not.
     pub(super) weights: Vec<u64>,
     pub(super) last_root: LastRoot,
-    pub(super) pools: Pools,
+    pub(super) pools: Box<Pools>,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Pools {
-    pub(super) nodes: Pool<NodeScratch>,
+    pub(super) nodes: Pool<Box<NodeScratch>>,
     pub(super) histograms: Pool<Histogram>,
     pub(super) search: HistogramScratch,
 }
@@ -35,68 +41,80 @@ pub(super) struct LastRoot {
     histogram: Histogram,
 }
 
+/// What loading a sample found.
+pub(super) struct Loaded {
+    /// The rows that have any weight.
+    pub(super) rows: Marks,
+    /// The rows whose weight is not what it was in the last sample.
+    changed: Marks,
+    /// The weight of each class or, in regression, of all rows.
+    pub(super) totals: Vec<u64>,
+}
+
 impl Workspace {
     /// The weight that the last tree gave each encoded row.
     pub(in crate::tree) fn weights(&self) -> &[u64] {
         &self.weights
     }
 
-    /// Takes in a sample's weights as whole numbers, and gives the rows that have any.
-    pub(super) fn load(&mut self, data: &Encoded, sample: Sample<'_>) -> Marks {
+    /// Takes in a sample's weights as whole numbers.
+    pub(super) fn load(&mut self, data: &Encoded, sample: Sample<'_>) -> Loaded {
+        let height = data.origins.len();
         std::mem::swap(&mut self.weights, &mut self.last_root.weights);
-        self.weights.resize(data.origins.len(), 0);
-        match &data.responses {
-            Responses::Classes { .. }
-                if sample.weighting != Weighting::Given && data.class_factors.is_none() =>
-            {
-                let threads = Threads::for_nanoseconds(if sample.concurrent {
-                    0
-                } else {
-                    data.origins.len()
-                });
-                let parts = self
-                    .weights
-                    .chunks_mut(PASS_ROWS)
-                    .zip(data.origins.chunks(PASS_ROWS));
-                threads.map(parts, |(weights, origins)| {
-                    let given = sample.weights;
-                    weights
-                        .iter_mut()
-                        .zip(origins)
-                        .for_each(|(weight, &origin)| {
-                            *weight = nearest_whole(given[origin as usize])
-                        });
-                });
-            }
-            responses => {
-                let plain = scale_free(sample.weights);
-                let mut weights: Vec<f64> = data
-                    .origins
-                    .iter()
-                    .map(|&origin| plain[origin as usize])
-                    .collect();
-                if let (Responses::Classes { of_row, .. }, Some(factors)) =
-                    (responses, &data.class_factors)
-                {
-                    weights
-                        .iter_mut()
-                        .zip(of_row)
-                        .for_each(|(weight, &class)| *weight *= factors[class as usize]);
-                }
-                let scale = scale_to_bits(weights.iter().sum(), 51);
-                // However light a row is, it keeps one unit.
-                let whole =
-                    |&weight: &f64| nearest_whole(weight * scale).max(u64::from(weight > 0.0));
-                self.weights
-                    .iter_mut()
-                    .zip(&weights)
-                    .for_each(|(to, weight)| *to = whole(weight));
+        for weights in [&mut self.weights, &mut self.last_root.weights] {
+            if weights.len() != height {
+                *weights = zeros(height);
             }
         }
-        let rows = Marks::where_weighted(&self.weights);
+        let (given, former) = (whole_weights(data, sample), &self.last_root.weights);
+        let ends = match &data.responses {
+            Responses::Classes { ends, .. } => &ends[..],
+            Responses::Values(_) => &[height as u32],
+        };
+        let threads = Threads::for_nanoseconds(if sample.concurrent { 0 } else { height });
+        let parts = threads.map(
+            self.weights.chunks_mut(PASS_ROWS).enumerate(),
+            |(part, weights)| {
+                let (start, given) = (part * PASS_ROWS, &*given);
+                for (weight, &origin) in weights.iter_mut().zip(&data.origins[start..]) {
+                    *weight = nearest_whole(given[origin as usize]);
+                }
+                let place = |row: usize| row.saturating_sub(start).min(weights.len());
+                let total = |class: Range<usize>| {
+                    weights[place(class.start)..place(class.end)].iter().sum()
+                };
+                Loaded {
+                    rows: Marks::where_weighted(weights),
+                    changed: Marks::where_differ(weights, &former[start..][..weights.len()]),
+                    totals: class_ranges(ends).map(total).collect(),
+                }
+            },
+        );
+        let total = |class: usize| parts.iter().map(|part| part.totals[class]).sum();
+        let rows = Marks::joined(parts.iter().map(|part| &part.rows));
         self.items.resize(rows.count(), Item::default());
-        rows
+        Loaded {
+            rows,
+            changed: Marks::joined(parts.iter().map(|part| &part.changed)),
+            totals: (0..ends.len()).map(total).collect(),
+        }
     }
+}
+
+/// Each training row's weight times its class's factor, on a scale where rounding loses nothing
+/// that matters.
+fn whole_weights<'a>(data: &Encoded, sample: Sample<'a>) -> Cow<'a, [f64]> {
+    let classifies = matches!(data.responses, Responses::Classes { .. });
+    if classifies && sample.weighting != Weighting::Given && data.class_factors.is_none() {
+        return sample.weights.into();
+    }
+    let mut weights = data.with_class_weights(scale_free(sample.weights));
+    let scale = scale_to_bits(weights.iter().sum(), 51);
+    for weight in &mut weights {
+        // However light a row is, it keeps one unit.
+        *weight = (*weight * scale).max(f64::from(*weight > 0.0));
+    }
+    weights.into()
 }
 
 /// For numbers from 0 to 2^52, where adding 2^52 leaves the nearest integer in the low bits.
@@ -111,30 +129,21 @@ impl LastRoot {
         self.holds = None;
     }
 
-    /// Makes `histogram` that of the root's `rows`. `items` is room for them all.
+    /// Makes `histogram` that of the `loaded` rows.
     pub(super) fn histogram(
         &mut self,
         search: &HistogramSearch<'_>,
-        (data, rows): (&Encoded, &Marks),
-        items: &mut [Item],
+        data: &Encoded,
+        loaded: &Loaded,
         histogram: &mut Histogram,
     ) {
-        let weights = search.weights;
-        let changes = if self
-            .holds
-            .as_ref()
-            .is_some_and(|(id, held)| *id == data.id && held == rows)
-        {
-            let changed = Marks::where_differ(weights, &self.weights);
-            let changes = &mut items[..changed.count()];
-            changed.list(changes, |row| weights[row].wrapping_sub(self.weights[row]));
-            &*changes
-        } else {
-            rows.list(items, |row| weights[row]);
-            search.fill(&mut self.histogram, items, None);
-            self.holds = Some((data.id, rows.clone()));
-            &[]
-        };
-        search.update(&mut self.histogram, changes, histogram);
+        let mut changed = &loaded.changed;
+        let (holds, none) = (self.holds.as_ref(), Marks::none(self.weights.len()));
+        if !holds.is_some_and(|(id, rows)| *id == data.id && *rows == loaded.rows) {
+            search.fill(&mut self.histogram, &loaded.rows, None);
+            self.holds = Some((data.id, loaded.rows.clone()));
+            changed = &none;
+        }
+        search.update(&mut self.histogram, (changed, &self.weights), histogram);
     }
 }

@@ -2,7 +2,8 @@
 
 use super::Encoded;
 use crate::data::{Rank, with_ranks};
-use crate::tree::split::{Marks, RankTest};
+use crate::parallel::{PASS_ROWS, Threads};
+use crate::tree::split::{Marks, RankTest, Responses, class_ranges};
 use crate::tree::{Node, Passing, Test, TreeModel};
 
 impl Encoded {
@@ -51,9 +52,28 @@ impl Encoded {
             .iter()
             .max_by_key(|leaf| leaf.0)
             .map_or(0, |leaf| leaf.1);
-        votes.fill(usual);
-        for (_, vote, rows) in leaves.iter().filter(|leaf| leaf.1 != usual) {
-            rows.for_each(|row| votes[self.origins[row] as usize] = *vote);
-        }
+        leaves.retain(|leaf| leaf.1 != usual);
+        let Responses::Classes { ends, .. } = &self.responses else {
+            return votes.fill(usual);
+        };
+        let threads = Threads::for_nanoseconds(votes.len());
+        threads.map(votes.chunks_mut(PASS_ROWS).enumerate(), |(part, votes)| {
+            votes.fill(usual);
+            let start = part * PASS_ROWS;
+            for class in class_ranges(ends) {
+                // Within a class the rows keep their order, so those of this part are a run.
+                let place = |row: usize| {
+                    class.start
+                        + self.origins[class.clone()]
+                            .partition_point(|&origin| (origin as usize) < row)
+                };
+                let (run, origins) = (place(start)..place(start + votes.len()), &self.origins[..]);
+                for &(_, vote, ref rows) in &leaves {
+                    rows.for_each_in(run.clone(), |row| {
+                        votes[origins[row] as usize - start] = vote
+                    });
+                }
+            }
+        });
     }
 }

@@ -38,7 +38,7 @@ pub(crate) fn validate_path<K: Task>(
         .windows(2)
         .map(|pair| pair[0].penalty.sqrt() * pair[1].penalty.sqrt());
     let penalties: Vec<f64> = middles.chain([f64::INFINITY]).collect();
-    let row_weights = encoded.with_class_weights(data);
+    let row_weights = encoded.with_class_weights(data.weights().to_vec());
 
     let threads = Threads::for_nanoseconds(folds.len() * data.nrows() * 100);
     let parts = threads.map_with(folds, Default::default, |workspace, held_out| {

@@ -2,33 +2,43 @@
 //!
 //! Sums are exact, so a node's histogram less one child's is the other child's.
 
-use super::buckets::{Buckets, Field, PANEL_BYTES, Panel};
-use super::scan::{Scan, Table, reaches};
-use super::statistic::{Item, Statistic, class_runs};
-use super::{Best, Cut, Feature, Marks, MissingGo, Splitter};
+use std::ops::Range;
+
+use super::buckets::{Buckets, CODES, Field, PANEL_BYTES, Panel};
+use super::refine::{Opening, Openings, Refiner};
+use super::scan::{Scan, Table};
+use super::statistic::{Statistic, class_ranges};
+use super::{Best, Cut, Feature, Floor, Marks, MissingGo};
 use crate::data::RankedColumn;
 use crate::parallel::{Pool, Threads};
 use crate::simd::{self, dispatch};
 
-/// For each panel, for each lane, a sum for each bucket.
+/// A node's sums, panel by panel.
 #[derive(Debug, Default)]
-pub(crate) struct Histogram(Vec<Vec<u64>>);
+pub(crate) struct Histogram(Vec<Sheet>);
 
-/// A bucket that may hide the best cut.
-struct Opening<'a> {
-    bound: f64,
-    field: &'a Field,
-    bucket: usize,
-    missing: MissingGo,
-    /// The lane sums to the left of the bucket.
-    base: &'a [u64],
+/// One panel's part of a histogram. It is aligned so that no two threads write to one cache line.
+#[derive(Debug, Default)]
+#[repr(align(128))]
+struct Sheet {
+    /// For each lane, a sum for each bucket.
+    sums: Vec<u64>,
+    /// What the last search of it found.
+    openings: Openings,
+}
+
+impl Histogram {
+    fn sheets(&mut self, buckets: &Buckets) -> &mut [Sheet] {
+        self.0.resize_with(buckets.panels.len(), Sheet::default);
+        &mut self.0
+    }
 }
 
 /// What the histograms of one tree share.
 pub(crate) struct HistogramSearch<'a> {
     pub(crate) buckets: &'a Buckets,
     pub(crate) columns: &'a [RankedColumn],
-    pub(crate) class_of_row: &'a [u32],
+
     pub(crate) class_ends: &'a [u32],
     /// The weight of every encoded row.
     pub(crate) weights: &'a [u64],
@@ -41,8 +51,7 @@ pub(crate) struct HistogramSearch<'a> {
 #[derive(Debug, Default)]
 pub(crate) struct HistogramScratch {
     scans: Pool<Scan>,
-
-    refiners: Pool<(Splitter, Vec<Item>)>,
+    refiners: Pool<Box<Refiner>>,
 }
 
 impl HistogramSearch<'_> {
@@ -50,112 +59,127 @@ impl HistogramSearch<'_> {
         self.class_ends.len() + usize::from(self.counts_rows)
     }
 
-    /// Makes `histogram` that of `items`, and takes it off `parent`, which becomes their sibling's.
+    /// The weight of each class among `rows`.
+    pub(crate) fn class_weights(&self, rows: &Marks) -> Vec<u64> {
+        let weigh = |class| rows.weight_in(class, self.weights);
+        class_ranges(self.class_ends).map(weigh).collect()
+    }
+
+    /// Makes `histogram` that of `rows`, and takes it off `parent`, which becomes their sibling's.
     pub(crate) fn fill(
         &self,
         histogram: &mut Histogram,
-        items: &[Item],
+        rows: &Marks,
         parent: Option<&mut Histogram>,
     ) {
-        histogram.0.resize_with(self.buckets.panels.len(), Vec::new);
         let mut parents = parent.into_iter().flat_map(|parent| &mut parent.0);
         let tasks = self
             .buckets
             .panels
             .iter()
-            .zip(&mut histogram.0)
+            .zip(histogram.sheets(self.buckets))
             .map(|task| (task, parents.next()));
-        self.threads.map(tasks, |((panel, sums), parent)| {
+        self.threads.map(tasks, |((panel, Sheet { sums, .. }), parent)| {
             sums.clear();
             sums.resize(self.lanes() * panel.buckets, 0);
-            self.add(panel, items, sums, self.counts_rows);
+            let weights = self.weights;
+            self.add(panel, rows, |row| weights[row], sums);
+            if self.counts_rows {
+                let counts = &mut sums[self.class_ends.len() * panel.buckets..];
+                add_to_lane(panel, (rows, 0..weights.len()), |_| 1, counts);
+            }
             if let Some(parent) = parent {
-                dispatch!(simd::level(), _ => parent.iter_mut().zip(&*sums).for_each(|(all, part)| *all -= part));
+                dispatch!(simd::level(), _ => parent.sums.iter_mut().zip(&*sums).for_each(|(all, part)| *all -= part));
             }
         });
     }
 
-    /// Brings `kept` up to date with `changes` of weight, in two's complement, to rows that it
-    /// holds, and copies it to `histogram`.
-    pub(crate) fn update(&self, kept: &mut Histogram, changes: &[Item], histogram: &mut Histogram) {
-        histogram.0.resize_with(self.buckets.panels.len(), Vec::new);
+    /// Brings `kept` up to date with the rows that have `changed` from their `former` weights, and
+    /// copies it to `histogram`.
+    pub(crate) fn update(
+        &self,
+        kept: &mut Histogram,
+        (changed, former): (&Marks, &[u64]),
+        histogram: &mut Histogram,
+    ) {
         let tasks = self
             .buckets
             .panels
             .iter()
             .zip(&mut kept.0)
-            .zip(&mut histogram.0);
-        self.threads.map(tasks, |((panel, kept), sums)| {
-            self.add(panel, changes, kept, false);
-            sums.clone_from(kept);
+            .zip(histogram.sheets(self.buckets));
+        self.threads.map(tasks, |((panel, kept), sheet)| {
+            let weights = self.weights;
+            self.add(
+                panel,
+                changed,
+                |row| weights[row].wrapping_sub(former[row]),
+                &mut kept.sums,
+            );
+            sheet.sums.clone_from(&kept.sums);
         });
     }
 
-    fn add(&self, panel: &Panel, items: &[Item], sums: &mut [u64], count_rows: bool) {
-        let lane = |index: usize| index * panel.buckets..(index + 1) * panel.buckets;
-        for (class, run) in class_runs(items, self.class_of_row, self.class_ends) {
-            add_to_lane(
-                panel,
-                run,
-                |item| item.weight,
-                &mut sums[lane(class as usize)],
-            );
-        }
-        if count_rows {
-            add_to_lane(panel, items, |_| 1, &mut sums[lane(self.class_ends.len())]);
+    /// An `amount` may be negative, in two's complement.
+    fn add(
+        &self,
+        panel: &Panel,
+        rows: &Marks,
+        amount: impl Fn(usize) -> u64 + Copy,
+        sums: &mut [u64],
+    ) {
+        for (class, lane) in class_ranges(self.class_ends).zip(sums.chunks_mut(panel.buckets)) {
+            if rows.any_in(class.clone()) {
+                add_to_lane(panel, (rows, class), amount, lane);
+            }
         }
     }
 
     /// The best cut of a node on any bucketed feature.
-    pub(crate) fn search(&self, node: &Statistic, rows: &Marks, histogram: &Histogram) -> Best {
-        let mut bases = vec![Vec::new(); histogram.0.len()];
-        let panels = self.buckets.panels.iter().zip(&histogram.0).zip(&mut bases);
-        let (bests, openings): (Vec<_>, Vec<_>) = self
+    pub(crate) fn search(&self, node: &Statistic, rows: &Marks, histogram: &mut Histogram) -> Best {
+        let (floor, panels) = (Floor::default(), &self.buckets.panels);
+        let bests = self
             .threads
-            .map(panels, |((panel, sums), bases)| {
-                self.scratch
-                    .scans
-                    .lend(|scan| self.scan_panel(node, panel, sums, bases, scan))
-            })
-            .into_iter()
-            .unzip();
-        let best: Best = bests.into_iter().collect();
-        let mut openings: Vec<_> = openings.iter().flatten().collect();
-        openings.retain(|opening| reaches(opening.bound, best.floor()));
-        if openings.is_empty() {
-            return best;
-        }
-        openings.sort_unstable_by(|a, b| b.bound.total_cmp(&a.bound));
+            .map(panels.iter().zip(&mut histogram.0), |(panel, sheet)| {
+                let scans = &self.scratch.scans;
+                scans.lend(|scan| self.scan_panel((node, &floor), panel, sheet, scan))
+            });
 
-        let cost = openings.len() * (300 + self.weights.len() / 256);
+        // A panel's buckets tend to stay with the thread that has them in its cache, unless they are
+        // worth sharing.
+        let (mut tasks, mut cost) = (Vec::new(), 0);
+        for (panel, Sheet { openings, .. }) in panels.iter().zip(&histogram.0) {
+            let nanoseconds = openings.list.len() * (60 + self.weights.len() / CODES);
+            let shares = nanoseconds.div_ceil(50_000).min(self.threads.count());
+            tasks.extend((0..shares).map(|share| (panel, openings, share, shares)));
+            cost += nanoseconds;
+        }
         let threads = if cost > 8_000 {
             self.threads
         } else {
             Threads::One
         };
-        let shares = threads.count();
-        let bests = threads.map(0..shares, |share| {
-            self.refine(
-                node,
-                openings.iter().copied().skip(share).step_by(shares),
-                rows,
-                best,
-            )
+        let refined = threads.map(tasks, |(panel, openings, share, shares)| {
+            let own = openings.list.iter().skip(share).step_by(shares);
+            self.scratch.refiners.lend(|refiner| {
+                refiner.search(self, (node, rows), (panel, own, &openings.bases), &floor)
+            })
         });
-        bests.into_iter().collect()
+        bests.into_iter().chain(refined).collect()
     }
 
-    /// The best cut between the buckets of a panel, and the buckets that may hide a better one.
-    fn scan_panel<'b>(
+    /// The best cut between the buckets of a panel. Lists the buckets that may hide a better one.
+    fn scan_panel(
         &self,
-        node: &Statistic,
-        panel: &'b Panel,
-        sums: &[u64],
-        bases: &'b mut Vec<u64>,
+        (node, floor): (&Statistic, &Floor),
+        panel: &Panel,
+        Sheet { sums, openings }: &mut Sheet,
         scan: &mut Scan,
-    ) -> (Best, Vec<Opening<'b>>) {
-        let (mut best, mut openings) = (Best::default(), Vec::new());
-        for field in panel.fields() {
+    ) -> Best {
+        let mut best = Best::default();
+        openings.list.clear();
+        openings.bases.clear();
+        for (place, field) in panel.fields.iter().enumerate() {
             let (feature, stride) = (Feature::in_order(field.feature), panel.buckets);
             let has_missing = self.columns[feature.index as usize].has_missing();
             let any_missing = has_missing
@@ -176,8 +200,8 @@ impl HistogramSearch<'_> {
                     slots,
                     base: &[],
                 };
-                scan.run(node, table, field.members.is_some());
-                if let Some((slot, gain)) = scan.best(best.floor()) {
+                scan.run(node, table, field.hides_cuts());
+                if let Some((slot, gain)) = scan.best(floor.get()) {
                     let (rank, left_share) =
                         (field.last_ranks[first + slot], scan.left_share(node, slot));
                     best.offer(Cut {
@@ -187,134 +211,84 @@ impl HistogramSearch<'_> {
                         rank,
                         left_share,
                     });
+                    floor.raise(&best);
                 }
-                let mut from = 0;
-                while let Some(open) = scan.next_open(from, 1, best.floor()) {
-                    from = open.end;
-                    let (bucket, bound) = (first + open.start, scan.bound(open.start));
-                    let first_rank = bucket
-                        .checked_sub(1)
-                        .map_or(0, |lower| field.last_ranks[lower] + 1);
-                    if first_rank < field.last_ranks[bucket] {
-                        bases.extend(scan.sums_before(node, open.start));
-                        openings.push(Opening {
+                for (slot, bound) in scan.open_slots(floor.get()) {
+                    let bucket = first + slot;
+                    if !field.members(bucket).is_empty() {
+                        openings.list.push(Opening {
                             bound,
-                            field,
-                            bucket,
+                            field: place as u8,
+                            bucket: bucket as u8,
                             missing,
-                            base: &[],
+                            base: openings.bases.len() as u32,
                         });
+                        openings.bases.extend(scan.sums_before(node, slot));
                     }
                 }
             }
         }
-        openings
-            .iter_mut()
-            .zip(bases.chunks_exact(node.lanes()))
-            .for_each(|(opening, base)| opening.base = base);
-        (best, openings)
-    }
-
-    /// Searches inside the buckets, which come in order of falling bound.
-    fn refine<'b>(
-        &self,
-        node: &Statistic,
-        openings: impl Iterator<Item = &'b Opening<'b>>,
-        in_node: &Marks,
-        mut best: Best,
-    ) -> Best {
-        self.scratch.refiners.lend(|(splitter, items)| {
-            for &Opening {
-                bound,
-                field,
-                bucket,
-                missing,
-                base,
-            } in openings
-            {
-                if !reaches(bound, best.floor()) {
-                    break;
-                }
-                let rows = field
-                    .members
-                    .as_ref()
-                    .map_or(&[][..], |members| members.of(bucket));
-                items.resize(items.len().max(rows.len()), Item::default());
-                let (items, mut count) = (items.as_mut_slice(), 0);
-                for &row in rows {
-                    items[count].row = row;
-                    count += in_node.bit(row);
-                }
-                if count < 2 {
-                    continue;
-                }
-                for item in &mut items[..count] {
-                    (item.response, item.weight) = (
-                        self.class_of_row[item.row as usize],
-                        self.weights[item.row as usize],
-                    );
-                }
-                let feature = (
-                    Feature::in_order(field.feature),
-                    &self.columns[field.feature as usize],
-                    missing,
-                );
-                splitter.refine(node, &items[..count], feature, base, &mut best);
-            }
-            best
-        })
+        best
     }
 }
 
-/// Adds the `amount` of each item to its bucket of each of the panel's fields.
-fn add_to_lane(panel: &Panel, items: &[Item], amount: impl Fn(&Item) -> u64, sums: &mut [u64]) {
+/// Adds the `amount` of each marked row of a range to its bucket of each of the panel's fields.
+fn add_to_lane(
+    panel: &Panel,
+    rows: (&Marks, Range<usize>),
+    amount: impl Fn(usize) -> u64,
+    sums: &mut [u64],
+) {
     match panel.bytes.len() {
-        1 => add_bytes::<1>(panel, items, amount, sums),
-        2 => add_bytes::<2>(panel, items, amount, sums),
-        3 => add_bytes::<3>(panel, items, amount, sums),
-        4 => add_bytes::<4>(panel, items, amount, sums),
-        5 => add_bytes::<5>(panel, items, amount, sums),
-        6 => add_bytes::<6>(panel, items, amount, sums),
-        7 => add_bytes::<7>(panel, items, amount, sums),
-        _ => add_bytes::<PANEL_BYTES>(panel, items, amount, sums),
+        1 => add_bytes::<1>(panel, rows, amount, sums),
+        2 => add_bytes::<2>(panel, rows, amount, sums),
+        3 => add_bytes::<3>(panel, rows, amount, sums),
+        4 => add_bytes::<4>(panel, rows, amount, sums),
+        5 => add_bytes::<5>(panel, rows, amount, sums),
+        6 => add_bytes::<6>(panel, rows, amount, sums),
+        7 => add_bytes::<7>(panel, rows, amount, sums),
+        _ => add_bytes::<PANEL_BYTES>(panel, rows, amount, sums),
     }
 }
 
 fn add_bytes<const BYTES: usize>(
     panel: &Panel,
-    items: &[Item],
-    amount: impl Fn(&Item) -> u64,
+    (rows, range): (&Marks, Range<usize>),
+    amount: impl Fn(usize) -> u64,
     sums: &mut [u64],
 ) {
-    let mut by_code = [[0u64; 256]; BYTES];
+    let mut by_code = [[0u64; CODES]; BYTES];
     let codes = panel.codes.as_slice();
-    for item in items {
-        let (codes, amount) = (&codes[item.row as usize], amount(item));
-        for (by_code, &code) in by_code.iter_mut().zip(codes) {
+    rows.for_each_in(range, |row| {
+        let amount = amount(row);
+        for (by_code, &code) in by_code.iter_mut().zip(&codes[row]) {
             by_code[usize::from(code)] = by_code[usize::from(code)].wrapping_add(amount);
         }
-    }
+    });
     for (by_code, fields) in by_code.iter_mut().zip(&panel.bytes) {
-        unpack(by_code, fields, sums);
+        unpack(by_code, &panel.fields[fields.clone()], sums);
     }
 }
 
 /// Adds sums by code to the buckets of the fields that share the byte, folding each field away.
-fn unpack(by_code: &mut [u64; 256], fields: &[Field], sums: &mut [u64]) {
+fn unpack(by_code: &mut [u64; CODES], fields: &[Field], sums: &mut [u64]) {
     let add = |to: &mut [u64], from: &[u64]| {
         to.iter_mut()
             .zip(from)
             .for_each(|(to, from)| *to = to.wrapping_add(*from));
     };
+    let total = |part: &[u64]| {
+        part.iter()
+            .fold(0, |total: u64, sum| total.wrapping_add(*sum))
+    };
     for field in fields.iter().rev() {
         let sums = &mut sums[field.offset..][..field.last_ranks.len()];
+        if let Some(common) = field.common {
+            sums[common] = sums[common].wrapping_add(total(&by_code[Field::ALIASES]));
+        }
         if field.shift == 0 {
             return add(sums, by_code);
         }
-        let total = |part: &[u64]| {
-            part.iter()
-                .fold(0, |total: u64, sum| total.wrapping_add(*sum))
-        };
         let (lower, higher) = by_code.split_at_mut(1 << field.shift);
         sums[0] = sums[0].wrapping_add(total(lower));
         for (sum, part) in sums[1..].iter_mut().zip(higher.chunks(lower.len())) {

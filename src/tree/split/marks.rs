@@ -1,5 +1,7 @@
 //! A large node's rows as one bit each. Splitting them is a vector pass that moves nothing.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x32, u16x16, u32x8, u64x4};
 
@@ -10,6 +12,18 @@ use crate::simd::{self, dispatch};
 /// A set of encoded rows.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Marks(Vec<u64>);
+
+/// A borrowed set, which a loop can keep in registers.
+#[derive(Clone, Copy)]
+pub(crate) struct Bits<'a>(&'a [u64]);
+
+impl Bits<'_> {
+    /// 1 if the set holds `row`, else 0.
+    #[inline(always)]
+    pub(crate) fn get(self, row: u32) -> u64 {
+        self.0[row as usize / 64] >> (row % 64) & 1
+    }
+}
 
 /// A threshold on ranks.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +45,11 @@ pub(crate) struct Neighbours {
 }
 
 impl Marks {
+    /// None of `rows` rows.
+    pub(crate) fn none(rows: usize) -> Self {
+        Self(vec![0; rows.div_ceil(64)])
+    }
+
     /// Rows `0..rows`.
     pub(crate) fn all(rows: usize) -> Self {
         let word = |start: usize| u64::MAX >> (64 - (rows - start).min(64));
@@ -70,21 +89,70 @@ impl Marks {
         dispatch!(simd::level(), _ => self.0.iter().map(|word| word.count_ones() as usize).sum())
     }
 
-    /// 1 if the set holds `row`, else 0.
+    /// Joins the sets of runs of rows, each but the last a multiple of 64 long.
+    pub(crate) fn joined<'a>(parts: impl Iterator<Item = &'a Self>) -> Self {
+        Self(parts.map(|part| &part.0[..]).collect::<Vec<_>>().concat())
+    }
+
     #[inline(always)]
-    pub(crate) fn bit(&self, row: u32) -> usize {
-        (self.0[row as usize / 64] >> (row % 64) & 1) as usize
+    pub(crate) fn bits(&self) -> Bits<'_> {
+        Bits(&self.0)
+    }
+
+    /// The words that cover `rows`, with their positions, and cleared of other rows.
+    #[inline(always)]
+    fn words_in(&self, rows: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
+        let (first, end) = (rows.start / 64, rows.end.div_ceil(64));
+        let masks = (
+            u64::MAX << (rows.start % 64),
+            u64::MAX >> (end * 64 - rows.end),
+        );
+        (first..end)
+            .zip(&self.0[first..end])
+            .map(move |(index, &word)| {
+                let word = if index == first { word & masks.0 } else { word };
+                (
+                    index,
+                    if index + 1 == end {
+                        word & masks.1
+                    } else {
+                        word
+                    },
+                )
+            })
+    }
+
+    pub(crate) fn any_in(&self, rows: Range<usize>) -> bool {
+        self.words_in(rows).any(|(_, word)| word != 0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn for_each_in(&self, rows: Range<usize>, visit: impl FnMut(usize)) {
+        visit_bits(self.words_in(rows), visit);
+    }
+
+    /// The sum of the `weights` of those of `rows` that the set holds.
+    pub(crate) fn weight_in(&self, rows: Range<usize>, weights: &[u64]) -> u64 {
+        dispatch!(simd::level(), _ => {
+            let mut sum = 0;
+            self.for_each_in(rows, |row| sum += weights[row]);
+            sum
+        })
     }
 
     #[inline(always)]
     pub(crate) fn for_each(&self, visit: impl FnMut(usize)) {
-        visit_bits(self.0.iter().copied(), visit);
+        visit_bits(self.0.iter().copied().enumerate(), visit);
     }
 
     /// Visits the rows that `other` lacks.
     pub(crate) fn for_each_outside(&self, other: &Self, visit: impl FnMut(usize)) {
         visit_bits(
-            self.0.iter().zip(&other.0).map(|(own, other)| own & !other),
+            self.0
+                .iter()
+                .zip(&other.0)
+                .map(|(own, other)| own & !other)
+                .enumerate(),
             visit,
         );
     }
@@ -104,13 +172,13 @@ impl Marks {
     }
 
     /// Writes one item for each row, in lane 0.
-    pub(crate) fn list(&self, items: &mut [Item], weight: impl Fn(usize) -> u64) {
+    pub(crate) fn list(&self, items: &mut [Item], weights: &[u64]) {
         let mut items = items.iter_mut();
         self.for_each(|row| {
             *items.next().expect("there is an item for each row") = Item {
                 row: row as u32,
                 response: 0,
-                weight: weight(row),
+                weight: weights[row],
             };
         });
     }
@@ -143,8 +211,8 @@ impl Marks {
 }
 
 #[inline(always)]
-fn visit_bits(words: impl Iterator<Item = u64>, mut visit: impl FnMut(usize)) {
-    for (index, mut word) in words.enumerate() {
+fn visit_bits(words: impl Iterator<Item = (usize, u64)>, mut visit: impl FnMut(usize)) {
+    for (index, mut word) in words {
         while word != 0 {
             visit(index * 64 + word.trailing_zeros() as usize);
             word &= word - 1;

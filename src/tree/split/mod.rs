@@ -11,16 +11,19 @@ mod gain_ratio;
 mod histogram;
 mod marks;
 mod rank_list;
+mod refine;
 mod scan;
 mod statistic;
 mod subset;
 mod threshold;
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 pub(super) use buckets::Buckets;
 pub(super) use gain_ratio::{Rating, best_by_ratio};
 pub(super) use histogram::{Histogram, HistogramScratch, HistogramSearch};
 pub(super) use marks::{Marks, Neighbours, RankTest};
-pub(super) use statistic::{Impurity, Item, Responses, Statistic, class_runs};
+pub(super) use statistic::{Impurity, Item, Responses, Statistic, class_ranges, class_runs};
 pub(super) use threshold::Splitter;
 
 /// Where the rows that lack a feature go.
@@ -96,5 +99,25 @@ impl FromIterator<Best> for Best {
             .filter_map(|part| part.0)
             .for_each(|cut| best.offer(cut));
         best
+    }
+}
+
+/// The best gain that any thread has found in a node. It only spares work: every cut that ties with
+/// the winner reaches it, whenever it is read.
+#[derive(Default)]
+#[repr(align(128))]
+struct Floor(AtomicU64);
+
+impl Floor {
+    #[inline(always)]
+    fn get(&self) -> f64 {
+        f64::from_bits(self.0.load(Ordering::Relaxed))
+    }
+
+    fn raise(&self, best: &Best) {
+        if best.floor() > self.get() {
+            // Gains are not negative, so their bits sort as they do.
+            self.0.fetch_max(best.floor().to_bits(), Ordering::Relaxed);
+        }
     }
 }

@@ -177,8 +177,16 @@ impl Scan {
         Some(start..start + 1 + window.iter().rposition(|&bound| reaches(bound, floor))?)
     }
 
-    pub(super) fn bound(&self, slot: usize) -> f64 {
-        self.bounds[slot]
+    /// The slots that may hide a gain of `floor`, with their bounds.
+    #[inline(always)]
+    pub(super) fn open_slots(&self, floor: f64) -> impl Iterator<Item = (usize, f64)> {
+        let slots = if reaches(self.top_bound, floor) {
+            self.slots
+        } else {
+            0
+        };
+        let bounds = self.bounds[..slots].iter().copied().enumerate();
+        bounds.filter(move |&(_, bound)| reaches(bound, floor))
     }
 }
 

@@ -1,5 +1,7 @@
 //! What is summed over a node's rows.
 
+use std::ops::Range;
+
 /// One row of a tree's sample.
 ///
 /// Rows are numbered in order of class and a node keeps its items in order of row, so each class is
@@ -24,6 +26,14 @@ pub(crate) enum Responses {
         ends: Vec<u32>,
     },
     Values(Vec<f64>),
+}
+
+/// The rows of each class.
+pub(crate) fn class_ranges(ends: &[u32]) -> impl Iterator<Item = Range<usize>> {
+    let starts = std::iter::once(&0).chain(ends);
+    starts
+        .zip(ends)
+        .map(|(&start, &end)| start as usize..end as usize)
 }
 
 /// The runs of `items` that share a class.

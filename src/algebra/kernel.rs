@@ -1,4 +1,4 @@
-//! The vector kernels: sums of products, quadratic forms and linear maps, all on one tile.
+//! The vector kernels: sums of products and quadratic forms, both on one tile.
 
 use fearless_simd::{f64x8, prelude::*};
 
@@ -9,7 +9,10 @@ const LANES: usize = 8;
 /// The vectors that a tile accumulates: with AVX2, enough to hide the latency of a multiply-add.
 const GROUP: usize = 4;
 
-pub(super) type Lanes = [f64; LANES];
+/// The rows of a [`Panel`] that suit the cache.
+pub(crate) const PANEL_ROWS: usize = 128;
+
+pub(crate) type Lanes = [f64; LANES];
 
 /// For each place of the group, the sum over all steps of that place's factor times the vector.
 #[inline(always)]
@@ -44,7 +47,7 @@ fn load<S: Simd>(simd: S, cells: &[f64], start: usize) -> f64x8<S> {
 }
 
 /// Some rows of a matrix, and their weights.
-pub(super) struct Panel<'a> {
+pub(crate) struct Panel<'a> {
     pub cells: &'a [f64],
     pub rows: &'a [usize],
     pub weights: &'a [f64],
@@ -55,7 +58,7 @@ pub(super) struct Panel<'a> {
 ///
 /// The rows are centred on their own mean, and one more row stands for the gap between the two
 /// means. A constant column comes out with exactly no scatter.
-pub(super) fn accumulate(
+pub(crate) fn accumulate(
     panel: &Panel<'_>,
     held: f64,
     mean: &mut [f64],
@@ -139,7 +142,7 @@ fn pack(rows: &[&[f64]]) -> Vec<[f64; GROUP]> {
 }
 
 /// Rows in batches of eight, one to a lane, so that no row's result depends on another's.
-pub(super) struct Batches {
+pub(crate) struct Batches {
     columns: Vec<Lanes>,
     width: usize,
 }
@@ -182,7 +185,7 @@ fn write_column<S: Simd>(lanes: f64x8<S>, rows: &mut [f64], column: usize, width
 
 /// The squared Mahalanobis distance |W (x − centre)|², for a triangular W.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Metric(Vec<[f64; GROUP]>);
+pub(crate) struct Metric(Vec<[f64; GROUP]>);
 
 impl Metric {
     pub fn new(whitening: &Triangle) -> Self {
@@ -223,40 +226,6 @@ impl Metric {
                 }
                 for (total, out) in totals.into_iter().zip(out.chunks_mut(LANES * out_width)) {
                     write_column(total, out, column, out_width);
-                }
-            }
-        });
-    }
-}
-
-/// The map from x to A (x − centre).
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct LinearMap {
-    packed: Vec<[f64; GROUP]>,
-    centre: Vec<f64>,
-    outputs: usize,
-}
-
-impl LinearMap {
-    /// Takes the rows of A, of which there is at least one.
-    pub fn new(rows: &[Vec<f64>], centre: Vec<f64>) -> Self {
-        Self {
-            packed: pack(&rows.iter().map(Vec::as_slice).collect::<Vec<_>>()),
-            centre,
-            outputs: rows.len(),
-        }
-    }
-
-    pub fn apply(&self, rows: &Batches, out: &mut [f64]) {
-        let mut centred = vec![[0.0; LANES]; rows.width];
-        dispatch!(simd::level(), simd => {
-            for (index, out) in out.chunks_mut(LANES * self.outputs).enumerate() {
-                rows.centre(simd, index, &self.centre, &mut centred);
-                for (group, factors) in self.packed.chunks_exact(rows.width).enumerate() {
-                    let sums = tile(simd, factors.iter(), &centred);
-                    for (column, sum) in (group * GROUP..self.outputs).zip(sums) {
-                        write_column(sum, out, column, self.outputs);
-                    }
                 }
             }
         });
@@ -312,11 +281,6 @@ mod tests {
                 let mut distances = vec![0.0; 45];
                 Metric::new(&whitening).distances(&batches, &mean, &mut distances, 0, 1);
                 assert_close(distances.iter(), &whitened.pow2().sum_axis(Axis(1)));
-
-                let matrix: Vec<_> = dense.outer_iter().map(|row| row.to_vec()).collect();
-                let mut mapped = vec![0.0; 45 * width];
-                LinearMap::new(&matrix, mean).apply(&batches, &mut mapped);
-                assert_close(mapped.iter(), &whitened);
             }
         });
     }

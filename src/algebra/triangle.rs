@@ -12,14 +12,14 @@ const LEAST_VARIANCE: f64 = 1e-11;
 /// The lower triangle of a square matrix, row after row.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Triangle {
+pub(crate) struct Triangle {
     size: usize,
     cells: Vec<f64>,
 }
 
 /// The first column that makes a covariance singular.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Degenerate {
+pub(crate) enum Degenerate {
     Constant(usize),
     Dependent(usize),
 }
@@ -151,13 +151,13 @@ fn inverse_factor<S: Simd>(simd: S, mut factor: Triangle) -> Result<Triangle, De
 
 /// Adds `factor · from` to `to`, as far as both reach.
 #[inline(always)]
-pub(super) fn add_scaled(to: &mut [f64], factor: f64, from: &[f64]) {
+pub(crate) fn add_scaled(to: &mut [f64], factor: f64, from: &[f64]) {
     for (to, from) in to.iter_mut().zip(from) {
         *to += factor * from;
     }
 }
 
-pub(super) fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
+pub(crate) fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
     a.iter().zip(b).map(|(a, b)| a - b).collect()
 }
 

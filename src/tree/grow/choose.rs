@@ -156,7 +156,9 @@ impl Grower<'_> {
         {
             let mut random = SplitMix64::seed_from_u64(bud.seed);
             let mut tried = 0;
-            while tried < self.features_per_split.min(candidates.len()) {
+            while tried < self.features_per_split.min(candidates.len())
+                && !findings.best.is_perfect()
+            {
                 let drawn = tried + random_below(random.next_u64(), candidates.len() - tried);
                 candidates.swap(tried, drawn);
                 if self.examine(
@@ -201,7 +203,7 @@ impl Grower<'_> {
             candidates.retain(|_| parts.next().is_some_and(|(varies, _)| *varies));
         } else {
             candidates.retain(|&feature| {
-                findings.best.rules_out(Feature::in_order(feature))
+                findings.best.is_perfect()
                     || self.examine(Feature::in_order(feature), node, items, splitter, findings)
             });
         }

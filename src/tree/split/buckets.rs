@@ -1,6 +1,6 @@
-//! Each numeric column as at most 256 buckets of about equal count, packed into panels of bytes.
+//! Each numeric column as buckets of about equal count, packed into panels of codes.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use crate::data::{Rank, RankedColumn, with_ranks};
 use crate::memory::zeros;
@@ -14,6 +14,9 @@ const ALIASES: usize = 16;
 /// A bucket costs about as much to scan as this many rows do to add.
 const BUCKET_ROWS: usize = 32;
 const FEWEST_BUCKETS: usize = 32;
+/// In tall data, a column with this many values gets codes of two bytes, and so finer buckets.
+const FINE_VALUES: usize = 1 << 14;
+const FINE_BUCKETS: RangeInclusive<usize> = 4 * CODES..=16 * CODES;
 /// The most parts that a bucket is cut into when it is opened.
 pub(super) const PARTS: usize = 16;
 /// The most bytes of a row that one panel holds.
@@ -95,7 +98,8 @@ impl Parts {
 pub(super) struct Panel {
     pub(super) codes: Vec<[u8; PANEL_BYTES]>,
     pub(super) fields: Vec<Field>,
-    /// The fields of each byte in use, from the low bits up.
+    /// The fields of each byte in use, from the low bits up. If there are none, each field has two
+    /// bytes, which hold its bucket's place in the panel.
     pub(super) bytes: Vec<Range<usize>>,
     pub(super) buckets: usize,
 }
@@ -122,6 +126,16 @@ impl Buckets {
         features: impl Iterator<Item = u32>,
         class_of_row: &[u32],
     ) -> Self {
+        let (rows, classes) = (
+            class_of_row.len(),
+            class_of_row.last().map_or(1, |&last| last as usize + 1),
+        );
+        let fine_buckets = (rows / 128).min(Self::MOST_SUMS / columns.len()) / classes;
+        let fine_buckets = fine_buckets.min(*FINE_BUCKETS.end());
+        let (fine, features): (Vec<_>, Vec<_>) = features.partition(|&feature| {
+            FINE_BUCKETS.contains(&fine_buckets)
+                && columns[feature as usize].values.len() >= FINE_VALUES.max(rows / 16)
+        });
         // Each byte as its fields' features and shifts.
         let mut bytes: Vec<Vec<(u32, u32)>> = Vec::new();
         let (mut shared, mut used) = (0, u8::BITS);
@@ -143,62 +157,98 @@ impl Buckets {
             }
         }
         // Panels are the unit of parallel work, so each thread should get as many.
-        let threads = Threads::for_nanoseconds(class_of_row.len() * bytes.len() * 5);
-        let count = bytes
-            .len()
-            .div_ceil(PANEL_BYTES)
-            .next_multiple_of(threads.count())
-            .min(bytes.len());
-        let panels = threads.map(0..count, |first| {
-            Panel::new(
+        let threads = Threads::for_nanoseconds(rows * (bytes.len() + fine.len()) * 5);
+        let count = |items: usize, most: usize| {
+            items
+                .div_ceil(most)
+                .next_multiple_of(threads.count())
+                .min(items)
+        };
+        let (narrow, wide) = (
+            count(bytes.len(), PANEL_BYTES),
+            count(fine.len(), PANEL_BYTES / 2),
+        );
+        let mut panels = threads.map(0..narrow, |first| {
+            Panel::of_bytes(
                 columns,
-                bytes.iter().skip(first).step_by(count),
+                bytes.iter().skip(first).step_by(narrow),
                 class_of_row,
             )
         });
+        panels.extend(threads.map(0..wide, |first| {
+            let features = fine.iter().copied().skip(first).step_by(wide);
+            Panel::of_fine(columns, features, fine_buckets, class_of_row)
+        }));
         Self { panels }
     }
 }
 
 impl Panel {
-    fn new<'a>(
+    fn empty(rows: usize) -> Self {
+        Self {
+            codes: zeros(rows),
+            fields: Vec::new(),
+            bytes: Vec::new(),
+            buckets: 0,
+        }
+    }
+
+    /// Adds a field, whose buckets `fill` finds.
+    fn push(&mut self, feature: u32, shift: u32, fill: impl FnOnce(&mut Field)) {
+        let mut field = Field {
+            feature,
+            last_ranks: Vec::new(),
+            shift,
+            offset: self.buckets,
+            common: None,
+            members: Vec::new(),
+            starts: vec![0],
+        };
+        fill(&mut field);
+        self.buckets += field.last_ranks.len();
+        self.fields.push(field);
+    }
+
+    fn of_bytes<'a>(
         columns: &[RankedColumn],
         bytes: impl Iterator<Item = &'a Vec<(u32, u32)>>,
         class_of_row: &[u32],
     ) -> Self {
         let rows = class_of_row.len();
-        let mut panel = Self {
-            codes: zeros(rows),
-            fields: Vec::new(),
-            bytes: Vec::new(),
-            buckets: 0,
-        };
-        let mut codes = vec![0; rows];
+        let (mut panel, mut codes) = (Self::empty(rows), vec![0; rows]);
         for (byte, places) in bytes.enumerate() {
             codes.fill(0);
-            let field = |&(feature, shift): &(u32, u32)| {
-                let column = &columns[feature as usize];
-                let mut field = Field {
-                    feature,
-                    last_ranks: Vec::new(),
-                    shift,
-                    offset: panel.buckets,
-                    common: None,
-                    members: Vec::new(),
-                    starts: vec![0],
-                };
-                with_ranks!(column, ranks => match places.len() {
-                    1 => field.fill_byte(column, &ranks[..rows], class_of_row, &mut codes),
-                    _ => field.share_byte(column, ranks, &mut codes),
-                });
-                panel.buckets += field.last_ranks.len();
-                field
-            };
             let first = panel.fields.len();
-            panel.fields.extend(places.iter().map(field));
+            for &(feature, shift) in places {
+                let column = &columns[feature as usize];
+                panel.push(feature, shift, |field| match places.len() {
+                    1 => field.fill(column, None, class_of_row, &mut codes),
+                    _ => field.share_byte(column, &mut codes),
+                });
+            }
             panel.bytes.push(first..panel.fields.len());
             for (bytes, &code) in panel.codes.iter_mut().zip(&codes) {
-                bytes[byte] = code;
+                bytes[byte] = code as u8;
+            }
+        }
+        panel
+    }
+
+    fn of_fine(
+        columns: &[RankedColumn],
+        features: impl Iterator<Item = u32>,
+        buckets: usize,
+        class_of_row: &[u32],
+    ) -> Self {
+        let rows = class_of_row.len();
+        let (mut panel, mut codes) = (Self::empty(rows), vec![0; rows]);
+        for (place, feature) in features.enumerate() {
+            let (column, offset) = (&columns[feature as usize], panel.buckets as u16);
+            panel.push(feature, 0, |field| {
+                field.fill(column, Some(buckets), class_of_row, &mut codes)
+            });
+            for (bytes, &code) in panel.codes.iter_mut().zip(&codes) {
+                bytes.as_chunks_mut().0[place] = (offset + code).to_ne_bytes();
             }
         }
         panel
@@ -228,34 +278,45 @@ impl Field {
     }
 
     /// Gives each value a bucket.
-    fn share_byte(&mut self, column: &RankedColumn, ranks: &[impl Rank], codes: &mut [u8]) {
+    fn share_byte(&mut self, column: &RankedColumn, codes: &mut [u16]) {
         self.last_ranks.extend(0..column.values.len() as u32);
         let shift = self.shift;
-        for (code, rank) in codes.iter_mut().zip(ranks) {
-            *code |= (rank.widen() as u8) << shift;
-        }
+        with_ranks!(column, ranks => for (code, rank) in codes.iter_mut().zip(ranks) {
+            *code |= (rank.widen() as u16) << shift;
+        });
     }
 
-    fn fill_byte(
+    /// Makes so many `fine` buckets, or else those of a byte, and writes each row's code.
+    fn fill(
         &mut self,
         column: &RankedColumn,
-        ranks: &[impl Rank],
+        fine: Option<usize>,
         class_of_row: &[u32],
-        codes: &mut [u8],
+        codes: &mut [u16],
     ) {
-        let mut counts = vec![0u32; column.values.len()];
-        for rank in ranks {
+        let (rows, mut counts) = (codes.len(), vec![0u32; column.values.len()]);
+        with_ranks!(column, ranks => for rank in &ranks[..rows] {
             counts[rank.widen() as usize] += 1;
-        }
-        let common = counts
-            .iter()
-            .position(|&count| count as usize * 4 > ranks.len());
-        let others = ranks.len() - common.map_or(0, |rank| counts[rank] as usize);
+        });
+        let common = counts.iter().position(|&count| count as usize * 4 > rows);
+        let heavy = common.map_or(0, |rank| counts[rank] as usize);
         let most = common.map_or(CODES, |_| Self::ALIASES.start);
-        let buckets = (others / BUCKET_ROWS).clamp(FEWEST_BUCKETS, most);
-        let bucket_of = self.cut(&counts, buckets, column.has_missing());
-        self.common = common.map(|rank| bucket_of[rank].into());
+        let buckets = fine.unwrap_or(((rows - heavy) / BUCKET_ROWS).clamp(FEWEST_BUCKETS, most));
+        let bucket_of = self.cut(&counts, (rows, heavy), buckets, column.has_missing());
+        self.common = common
+            .filter(|_| fine.is_none())
+            .map(|rank| bucket_of[rank].into());
+        with_ranks!(column, ranks => self.place_rows(ranks, &bucket_of, class_of_row, codes));
+    }
 
+    /// Writes each row's code, and lists the rows of the buckets that may be opened.
+    fn place_rows(
+        &mut self,
+        ranks: &[impl Rank],
+        bucket_of: &[u16],
+        class_of_row: &[u32],
+        codes: &mut [u16],
+    ) {
         self.members = zeros(self.starts[self.last_ranks.len()] as usize);
         let parts: Vec<_> = (0..self.last_ranks.len())
             .map(|it| self.parts(it))
@@ -270,7 +331,7 @@ impl Field {
                 alias
             } else {
                 bucket
-            } as u8;
+            } as u16;
             if parts[bucket].count() > 1 {
                 self.members[next[bucket] as usize] = Member {
                     row: row as u32,
@@ -281,17 +342,21 @@ impl Field {
         }
     }
 
-    /// Cuts ranks with these counts into at most so many `buckets`, and gives each rank's.
-    fn cut(&mut self, counts: &[u32], buckets: usize, has_missing: bool) -> Vec<u8> {
-        // A very common value gets a bucket to itself, which never needs opening.
-        let rows: usize = counts.iter().map(|&count| count as usize).sum();
-        let heaviest = counts.iter().max().map_or(0, |&count| count as usize);
-        let heavy = if heaviest * 4 > rows { heaviest } else { 0 };
+    /// Cuts ranks with these counts into at most so many `buckets`, and gives each rank's. A common
+    /// value gets a bucket to itself, which never needs opening, and the `heavy` rows of a very common
+    /// one do not make the other buckets larger.
+    fn cut(
+        &mut self,
+        counts: &[u32],
+        (rows, heavy): (usize, usize),
+        buckets: usize,
+        has_missing: bool,
+    ) -> Vec<u16> {
         let mut bucket_of = vec![0; counts.len()];
         let (mut unplaced, mut ahead) = (rows, heavy);
         let (mut first, mut held, mut members) = (0, 0, 0);
         for (rank, &count) in counts.iter().enumerate() {
-            bucket_of[rank] = self.last_ranks.len() as u8;
+            bucket_of[rank] = self.last_ranks.len() as u16;
             held += count as usize;
             let spare = buckets - self.last_ranks.len();
             let fills = |count: u32| count as usize * spare >= unplaced - ahead;

@@ -98,8 +98,8 @@ impl<'a, const ENTROPY: bool> ManyLanes<'a, ENTROPY> {
     pub(super) fn new(node: &'a Statistic) -> Self {
         Self {
             node,
-            inverse_weight: node.weight.recip(),
-            inverse_scale: node.scale.recip(),
+            inverse_weight: node.inverses.0,
+            inverse_scale: node.inverses.1,
             node_purity: if ENTROPY {
                 -node.scale
             } else {

@@ -149,7 +149,8 @@ impl HistogramSearch<'_> {
         // worth sharing.
         let (mut tasks, mut cost) = (Vec::new(), 0);
         for (panel, Sheet { openings, .. }) in panels.iter().zip(&histogram.0) {
-            let nanoseconds = openings.list.len() * (60 + self.weights.len() / CODES);
+            let bucket_rows = self.weights.len() * panel.fields.len() / panel.buckets;
+            let nanoseconds = openings.list.len() * (60 + bucket_rows);
             let shares = nanoseconds.div_ceil(50_000).min(self.threads.count());
             tasks.extend((0..shares).map(|share| (panel, openings, share, shares)));
             cost += nanoseconds;
@@ -219,7 +220,7 @@ impl HistogramSearch<'_> {
                         openings.list.push(Opening {
                             bound,
                             field: place as u8,
-                            bucket: bucket as u8,
+                            bucket: bucket as u16,
                             missing,
                             base: openings.bases.len() as u32,
                         });
@@ -240,6 +241,7 @@ fn add_to_lane(
     sums: &mut [u64],
 ) {
     match panel.bytes.len() {
+        0 => add_fine(panel, rows, amount, sums),
         1 => add_bytes::<1>(panel, rows, amount, sums),
         2 => add_bytes::<2>(panel, rows, amount, sums),
         3 => add_bytes::<3>(panel, rows, amount, sums),
@@ -251,6 +253,22 @@ fn add_to_lane(
     }
 }
 
+fn add_fine(
+    panel: &Panel,
+    (rows, range): (&Marks, Range<usize>),
+    amount: impl Fn(usize) -> u64,
+    sums: &mut [u64],
+) {
+    let (codes, fields) = (panel.codes.as_slice(), panel.fields.len());
+    rows.for_each_in(range, |row| {
+        let (amount, codes) = (amount(row), codes[row]);
+        for &code in codes.as_chunks().0.iter().take(fields) {
+            let sum = &mut sums[usize::from(u16::from_ne_bytes(code))];
+            *sum = sum.wrapping_add(amount);
+        }
+    });
+}
+
 fn add_bytes<const BYTES: usize>(
     panel: &Panel,
     (rows, range): (&Marks, Range<usize>),
@@ -260,8 +278,8 @@ fn add_bytes<const BYTES: usize>(
     let mut by_code = [[0u64; CODES]; BYTES];
     let codes = panel.codes.as_slice();
     rows.for_each_in(range, |row| {
-        let amount = amount(row);
-        for (by_code, &code) in by_code.iter_mut().zip(&codes[row]) {
+        let (amount, codes) = (amount(row), codes[row]);
+        for (by_code, code) in by_code.iter_mut().zip(codes) {
             by_code[usize::from(code)] = by_code[usize::from(code)].wrapping_add(amount);
         }
     });

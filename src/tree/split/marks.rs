@@ -7,6 +7,7 @@ use fearless_simd::{u8x32, u16x16, u32x8, u64x4};
 
 use super::Item;
 use crate::data::{RankedColumn, Ranks};
+use crate::parallel::{PASS_ROWS, Threads};
 use crate::simd::{self, dispatch};
 
 /// A set of encoded rows.
@@ -201,11 +202,23 @@ impl Marks {
         test: RankTest,
     ) -> (Self, Neighbours) {
         let mut left = vec![0; self.0.len()];
-        let neighbours = dispatch!(simd::level(), simd => match &column.ranks {
-            Ranks::Narrow(ranks) => sift::<_, u8x32<_>>(simd, ranks, test, &mut self.0, &mut left),
-            Ranks::Medium(ranks) => sift::<_, u16x16<_>>(simd, ranks, test, &mut self.0, &mut left),
-            Ranks::Wide(ranks) => sift::<_, u32x8<_>>(simd, ranks, test, &mut self.0, &mut left),
+        let threads = Threads::for_nanoseconds(self.0.len() * 20);
+        let parts = self
+            .0
+            .chunks_mut(PASS_ROWS / 64)
+            .zip(left.chunks_mut(PASS_ROWS / 64));
+        let parts = threads.map(parts.zip((0..).step_by(PASS_ROWS)), |((rest, left), first)| {
+            dispatch!(simd::level(), simd => match &column.ranks {
+                Ranks::Narrow(ranks) => sift::<_, u8x32<_>>(simd, &ranks[first..], test, rest, left),
+                Ranks::Medium(ranks) => sift::<_, u16x16<_>>(simd, &ranks[first..], test, rest, left),
+                Ranks::Wide(ranks) => sift::<_, u32x8<_>>(simd, &ranks[first..], test, rest, left),
+            })
         });
+        let neighbours = Neighbours {
+            below: parts.iter().map(|part| part.below).max().unwrap_or(0),
+            above: parts.iter().filter_map(|part| part.above).min(),
+            missing_went_right: parts.iter().any(|part| part.missing_went_right),
+        };
         (Self(left), neighbours)
     }
 }

@@ -83,11 +83,10 @@ impl Best {
         }
     }
 
-    /// Whether no cut on `feature` can win, because an earlier one leaves no impurity.
+    /// Whether it leaves no impurity, so that no feature of a later turn can win.
     #[inline(always)]
-    pub(super) fn rules_out(&self, feature: Feature) -> bool {
-        self.0
-            .is_some_and(|best| best.gain >= 1.0 && best.feature.turn < feature.turn)
+    pub(super) fn is_perfect(&self) -> bool {
+        self.floor() >= 1.0
     }
 }
 

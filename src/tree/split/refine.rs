@@ -15,7 +15,7 @@ pub(super) struct Opening {
     pub(super) bound: f64,
     /// Its field's place in the panel.
     pub(super) field: u8,
-    pub(super) bucket: u8,
+    pub(super) bucket: u16,
     pub(super) missing: MissingGo,
     /// Where its sums start in [`Openings::bases`].
     pub(super) base: u32,

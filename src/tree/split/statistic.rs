@@ -79,6 +79,8 @@ pub(crate) struct Statistic {
     pub(super) min_rows: usize,
     /// The node's weighted impurity, in the units of its lanes.
     pub(super) scale: f64,
+    /// One over the weight, and over the scale.
+    pub(super) inverses: (f64, f64),
     /// The width of the targets' range, if rows divide their weight between two lanes.
     span: Option<f64>,
 }
@@ -124,6 +126,7 @@ impl Statistic {
                 .map(|total| total * (self.weight / total).ln())
                 .sum(),
         };
+        self.inverses = (self.weight.recip(), self.scale.recip());
     }
 
     fn sum_classes(&mut self, mut items: &mut [Item], of_row: &[u32], ends: &[u32]) {
@@ -201,20 +204,21 @@ impl Statistic {
         table.resize(self.lanes() * width, 0);
         let table = table.as_mut_slice();
         let slot = |key| slot_of(key) as usize;
-        if self.span.is_none() {
-            interleaved(keys, items, |key, item| {
-                table[item.response as usize * width + slot(key)] += item.weight
+        if self.span.is_some() {
+            let (lower, upper) = table.split_at_mut(width);
+            let upper = &mut upper[..width];
+            let read = |key, item: &Item| (slot(key), item.weight, upper_part(item));
+            interleaved(keys, items, read, |(slot, weight, part)| {
+                lower[slot] += weight - part;
+                upper[slot] += part;
             });
         } else {
-            interleaved(keys, items, |key, item| {
-                let upper = upper_part(item);
-                table[slot(key)] += item.weight - upper;
-                table[width + slot(key)] += upper;
-            });
+            let read = |key, item: &Item| (item.response as usize * width + slot(key), item.weight);
+            interleaved(keys, items, read, |(cell, weight)| table[cell] += weight);
         }
         if self.counts_rows() {
             let counts = &mut table[self.totals.len() * width..];
-            interleaved(keys, items, |key, _| counts[slot(key)] += 1);
+            interleaved(keys, items, |key, _| slot(key), |slot| counts[slot] += 1);
         }
     }
 
@@ -228,20 +232,33 @@ impl Statistic {
 /// Visits four stretches of the items in turn. Neighbouring rows often share a slot, and in plain
 /// order each would wait for the last one's sum.
 #[inline(always)]
-fn interleaved(keys: &[u32], items: &[Item], mut visit: impl FnMut(u32, &Item)) {
-    let quarter = if items.len() < 64 { 0 } else { items.len() / 4 };
+fn interleaved<T>(
+    keys: &[u32],
+    items: &[Item],
+    read: impl Fn(u32, &Item) -> T,
+    mut add: impl FnMut(T),
+) {
+    let quarter = if items.len() < 24 { 0 } else { items.len() / 4 };
     let part = |index: usize| {
         keys[index * quarter..][..quarter]
             .iter()
             .zip(&items[index * quarter..][..quarter])
     };
     for (((a, b), c), d) in part(0).zip(part(1)).zip(part(2)).zip(part(3)) {
-        for (&key, item) in [a, b, c, d] {
-            visit(key, item);
-        }
+        // Reading all four first keeps the loads from waiting on the stores.
+        let (a, b, c, d) = (
+            read(*a.0, a.1),
+            read(*b.0, b.1),
+            read(*c.0, c.1),
+            read(*d.0, d.1),
+        );
+        add(a);
+        add(b);
+        add(c);
+        add(d);
     }
     for (&key, item) in keys[4 * quarter..].iter().zip(&items[4 * quarter..]) {
-        visit(key, item);
+        add(read(key, item));
     }
 }
 

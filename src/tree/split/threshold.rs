@@ -58,30 +58,31 @@ impl Splitter {
         best: &mut Best,
     ) -> bool {
         dispatch!(simd::level(), simd => {
-                    self.ranks.gather(column, items);
-                    let (low, high) = self.ranks.extent(simd);
-                    if low == high || best.rules_out(feature) {
-                        return low != high;
-                    }
-                    if categorical {
-                        self.subsets.search(node, items, self.ranks.ranks(), high, feature, best);
-                    return true;
-                    }
-
-                    if low > 0 || !column.has_missing() {
-                        let (missing, ranks, extent) = (MissingGo::Right, &self.ranks, (low, high));
-        search_node(simd, Stretch { node, feature, missing, items, ranks, extent, base: &[] }, &mut self.depths, best);
-                        return true;
-                    }
-                    // Missing rows take the rank just below the others, then the one just above.
-                    let below = self.ranks.ranks().iter().fold(high, |low, rank| low.min(rank.wrapping_sub(1)));
-                    for (missing, from, to) in [(MissingGo::Left, 0, below), (MissingGo::Right, below, high + 1)] {
-                        self.ranks.replace(from, to);
-                        let (extent, ranks) = (self.ranks.extent(simd), &self.ranks);
-                        search(simd, Stretch { node, feature, missing, items, ranks, extent, base: &[] }, &mut self.depths, best);
-                    }
-                    true
-                })
+            self.ranks.gather(column, items);
+            let (low, high) = self.ranks.extent(simd);
+            if low == high {
+                return false;
+            }
+            if categorical {
+                self.subsets.search(node, items, self.ranks.ranks(), high, feature, best);
+                return true;
+            }
+            if low > 0 || !column.has_missing() {
+                let (missing, ranks, extent) = (MissingGo::Right, &self.ranks, (low, high));
+                let whole = Stretch { node, feature, missing, items, ranks, extent, base: &[] };
+                search_node(simd, whole, &mut self.depths, best);
+                return true;
+            }
+            // Missing rows take the rank just below the others, then the one just above.
+            let below = self.ranks.ranks().iter().fold(high, |low, rank| low.min(rank.wrapping_sub(1)));
+            for (missing, from, to) in [(MissingGo::Left, 0, below), (MissingGo::Right, below, high + 1)] {
+                self.ranks.replace(from, to);
+                let (extent, ranks) = (self.ranks.extent(simd), &self.ranks);
+                let whole = Stretch { node, feature, missing, items, ranks, extent, base: &[] };
+                search(simd, whole, &mut self.depths, best);
+            }
+            true
+        })
     }
 
     /// Offers `best` the best cut among `items`, which have `base` to their left and no rank missing.

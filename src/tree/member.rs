@@ -2,21 +2,13 @@
 
 use std::ops::Range;
 
-use super::graph::{Content, Graph, Leaf, Node};
+use super::graph::{Content, Graph, Node};
 use super::verdict::Verdict;
 use super::walk::Walker;
 use crate::Result;
 use crate::data::{Block, Missing};
 use crate::error::check_model;
 use crate::model::Scorer;
-
-/// What a leaf predicts.
-#[derive(Clone, Debug, Default)]
-struct Outcome {
-    vote: u32,
-    /// Its part of `outputs`; empty if the vote has probability 1.
-    outputs: Range<u32>,
-}
 
 /// A fitted tree, whose classes are indices.
 #[derive(Clone, Debug)]
@@ -30,8 +22,9 @@ pub struct TreeModel {
     verdict: Verdict,
     #[cfg_attr(feature = "serde", serde(skip))]
     walker: Walker,
+    /// Each leaf's part of `outputs`; empty if its vote has probability 1.
     #[cfg_attr(feature = "serde", serde(skip))]
-    outcomes: Vec<Outcome>,
+    outcomes: Vec<Range<u32>>,
     #[cfg_attr(feature = "serde", serde(skip))]
     outputs: Vec<(u32, f64)>,
 }
@@ -64,28 +57,18 @@ impl PartialEq for TreeModel {
 impl TreeModel {
     pub(super) fn new(mut graph: Graph, verdict: Verdict) -> Self {
         graph.0.shrink_to_fit();
-        let mut outputs = Vec::new();
-        let outcome = |node: &Node| match node {
-            Node::Split(_) => Outcome::default(),
-            Node::Leaf(Leaf {
-                content: Content::Pure(class),
-                ..
-            }) if verdict.smoothing.is_empty() => Outcome {
-                vote: *class,
-                outputs: 0..0,
-            },
-            Node::Leaf(leaf) => {
+        let (mut outcomes, mut outputs) = (vec![0..0; graph.0.len()], Vec::new());
+        let walker = Walker::new(&graph, |index, leaf| match leaf.content {
+            Content::Pure(class) if verdict.smoothing.is_empty() => class,
+            _ => {
                 let start = outputs.len() as u32;
                 let vote = verdict.push_outputs(leaf, &mut outputs);
-                Outcome {
-                    vote,
-                    outputs: start..outputs.len() as u32,
-                }
+                outcomes[index] = start..outputs.len() as u32;
+                vote
             }
-        };
-        let outcomes = graph.0.iter().map(outcome).collect();
+        });
         Self {
-            walker: Walker::new(&graph),
+            walker,
             graph,
             verdict,
             outcomes,
@@ -130,8 +113,9 @@ impl TreeModel {
     }
 
     /// The most probable class of a leaf.
+    #[inline]
     pub(super) fn vote_of(&self, leaf: usize) -> u32 {
-        self.outcomes[leaf].vote
+        self.walker.vote_of(leaf)
     }
 
     /// Writes the node number of each row's leaf.
@@ -178,9 +162,9 @@ impl Scorer for TreeModel {
         self.find_leaves(block, leaves);
         for (row, &leaf) in leaves.iter().enumerate() {
             let totals = &mut totals[row * self.verdict.width..];
-            let Outcome { vote, outputs } = &self.outcomes[leaf as usize];
+            let outputs = &self.outcomes[leaf as usize];
             if outputs.is_empty() {
-                totals[*vote as usize] += 1.0;
+                totals[self.vote_of(leaf as usize) as usize] += 1.0;
             } else {
                 for &(output, value) in &self.outputs[outputs.start as usize..outputs.end as usize]
                 {

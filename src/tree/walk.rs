@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x4, u64x4};
 
-use super::graph::{Graph, Node, Passing};
+use super::graph::{Graph, Leaf, Node, Passing};
 use crate::data::Block;
 use crate::simd::{self, dispatch};
 
@@ -16,8 +16,14 @@ const STRIDE: usize = 4;
 const CHUNK_ROWS: usize = 256;
 const MISSING_GOES_RIGHT: u32 = 1 << 31;
 
-/// A node in its fast form. A leaf is its own left child and no value exceeds its threshold, so a
-/// row that has arrived stays. A categorical split has a NaN threshold.
+/// The threshold of a categorical split. A numeric one's is finite.
+const CATEGORICAL: f64 = f64::NEG_INFINITY;
+/// The bits of a quiet NaN, whose low half is free.
+const ARRIVED: u64 = 0x7ff8 << 48;
+
+/// A node in its fast form. A leaf is its own left child and its threshold is NaN, which no value
+/// exceeds, so a row that has arrived stays. That NaN carries the leaf's vote, which spares a read
+/// from elsewhere in memory.
 #[derive(Clone, Copy, Debug)]
 struct Step {
     threshold: f64,
@@ -40,7 +46,7 @@ impl Step {
     /// As `goes_right`, for a step that may be categorical, and is this `node` of `graph`.
     #[inline(always)]
     fn goes_right_in(self, graph: &Graph, node: usize, value: f64) -> bool {
-        match self.threshold.is_nan() {
+        match self.threshold == CATEGORICAL {
             true => matches!(&graph.0[node], Node::Split(split) if !split.test.passes(value)),
             false => self.goes_right(value),
         }
@@ -57,10 +63,11 @@ pub(super) struct Walker {
 }
 
 impl Walker {
-    pub(super) fn new(graph: &Graph) -> Self {
+    /// `vote` is asked about each leaf in turn, with its node number.
+    pub(super) fn new(graph: &Graph, mut vote: impl FnMut(usize, &Leaf) -> u32) -> Self {
         let step = |(index, node): (usize, &Node)| match node {
-            Node::Leaf(_) => Step {
-                threshold: f64::INFINITY,
+            Node::Leaf(leaf) => Step {
+                threshold: f64::from_bits(ARRIVED | u64::from(vote(index, leaf))),
                 feature: 0,
                 left: index as u32,
             },
@@ -72,7 +79,7 @@ impl Walker {
                 Step {
                     threshold: match split.test.passing {
                         Passing::AtMost(threshold) => threshold,
-                        Passing::Among(_) => f64::NAN,
+                        Passing::Among(_) => CATEGORICAL,
                     },
                     feature: split.test.feature
                         | if split.test.missing_passes {
@@ -91,7 +98,7 @@ impl Walker {
                 .map(|step| step.column() + 1)
                 .max()
                 .expect("a tree has a root"),
-            categorical: steps.iter().any(|step| step.threshold.is_nan()),
+            categorical: steps.iter().any(|step| step.threshold == CATEGORICAL),
             steps,
         }
     }
@@ -101,7 +108,12 @@ impl Walker {
         self.columns
     }
 
-    pub(super) fn is_small(&self) -> bool {
+    #[inline]
+    pub(super) fn vote_of(&self, leaf: usize) -> u32 {
+        self.steps[leaf].threshold.to_bits() as u32
+    }
+
+    fn is_small(&self) -> bool {
         self.steps.len() <= SMALL_TREE && !self.categorical
     }
 

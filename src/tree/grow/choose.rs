@@ -207,6 +207,7 @@ impl Grower<'_> {
                     || self.examine(Feature::in_order(feature), node, items, splitter, findings)
             });
         }
+        splitter.few_rows.finish(node, items, &mut findings.best);
     }
 
     /// Searches one feature. Returns false if it is constant in the node.
@@ -226,7 +227,12 @@ impl Grower<'_> {
             categorical,
         );
         if self.settings.criterion != Criterion::GainRatio {
-            return splitter.search(node, items, column, &mut findings.best);
+            let (best, few_rows) = (&mut findings.best, &mut splitter.few_rows);
+            let taken =
+                (!categorical).then(|| few_rows.take(node, items, (feature, column.1), best));
+            return taken
+                .flatten()
+                .unwrap_or_else(|| splitter.search(node, items, column, best));
         }
         let mut own = Best::default();
         let varies = splitter.search(node, items, column, &mut own);

@@ -224,10 +224,10 @@ fn partition(
     with_ranks!(column, ranks => {
         let ranks = ranks.as_slice();
         for index in 0..items.len() {
-            let item = items[index];
-            items[left] = item;
-            spare[index - left] = item;
-            left += usize::from(goes_left(ranks[item.row as usize].widen()));
+            let rank = ranks[items[index].row as usize].widen();
+            spare[index - left] = items[index];
+            items[left] = items[index];
+            left += usize::from(goes_left(rank));
         }
     });
     let right = &mut items[left..];

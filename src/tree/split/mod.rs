@@ -7,6 +7,7 @@
 
 mod buckets;
 mod criterion;
+mod few_rows;
 mod gain_ratio;
 mod histogram;
 mod marks;
@@ -20,6 +21,7 @@ mod threshold;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(super) use buckets::Buckets;
+pub(super) use few_rows::FewRows;
 pub(super) use gain_ratio::{Rating, best_by_ratio};
 pub(super) use histogram::{Histogram, HistogramScratch, HistogramSearch};
 pub(super) use marks::{Marks, Neighbours, RankTest};

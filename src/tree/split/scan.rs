@@ -12,10 +12,14 @@ use crate::simd::{self, dispatch};
 /// Gains are rounded to this grid, about 1e-12, so that rounding errors do not break ties.
 const GAIN_STEP: f64 = 1.0 / (1u64 << 40) as f64;
 
+/// Adding this leaves no bits below the grid.
+const ROUNDER: f64 = GAIN_STEP * (1u64 << 52) as f64;
+/// The room after a lane of sums that are written from outside.
+const SPILL: usize = 16;
+
 #[inline(always)]
 fn rounded(gain: f64) -> f64 {
-    const SHIFT: f64 = GAIN_STEP * (1u64 << 52) as f64;
-    (gain + SHIFT) - SHIFT
+    (gain + ROUNDER) - ROUNDER
 }
 
 /// Lane sums for a run of slots.
@@ -45,23 +49,43 @@ pub(super) struct Scan {
 impl Scan {
     /// Scores the cuts between the slots and, if `bounded`, bounds those inside them.
     pub(super) fn run(&mut self, node: &Statistic, table: Table<'_>, bounded: bool) {
-        dispatch!(simd::level(), simd => {
-            self.accumulate(node.lanes(), table);
-            match (node.impurity, node.totals.as_slice()) {
-                (Impurity::Gini, &[first, second]) => self.score(simd, node, TwoLanes([first, second]), bounded),
-                (Impurity::Gini, _) => self.score(simd, node, ManyLanes::<false>::new(node), bounded),
-                (Impurity::Entropy, _) => self.score(simd, node, ManyLanes::<true>::new(node), bounded),
-            }
+        self.accumulate(node.lanes(), table);
+        self.score_all(node, bounded);
+    }
+
+    /// Scores `cuts` in any order, a multiple of four. `write` gives the sums to the left of each, lane by lane
+    /// at a stride, and may write fewer than [`SPILL`] more.
+    #[inline(always)]
+    pub(super) fn run_on_sums(
+        &mut self,
+        node: &Statistic,
+        cuts: usize,
+        write: impl FnOnce(&mut [f64], usize),
+    ) {
+        self.resize(node.lanes(), cuts, SPILL);
+        write(&mut self.left[1..], self.stride);
+        self.score_all(node, false);
+    }
+
+    fn score_all(&mut self, node: &Statistic, bounded: bool) {
+        dispatch!(simd::level(), simd => match (node.impurity, node.totals.as_slice()) {
+            (Impurity::Gini, &[first, second]) => self.score(simd, node, TwoLanes([first, second]), bounded),
+            (Impurity::Gini, _) => self.score(simd, node, ManyLanes::<false>::new(node), bounded),
+            (Impurity::Entropy, _) => self.score(simd, node, ManyLanes::<true>::new(node), bounded),
         });
     }
 
     #[inline(always)]
-    fn accumulate(&mut self, lanes: usize, table: Table<'_>) {
-        self.slots = table.slots;
-        self.stride = table.slots + 4;
+    fn resize(&mut self, lanes: usize, slots: usize, padding: usize) {
+        (self.slots, self.stride) = (slots, slots + padding);
         if self.left.len() < lanes * self.stride || self.gains.len() < self.stride {
             self.reserve(lanes);
         }
+    }
+
+    #[inline(always)]
+    fn accumulate(&mut self, lanes: usize, table: Table<'_>) {
+        self.resize(lanes, table.slots, 4);
         for lane in 0..lanes {
             let left = &mut self.left[lane * self.stride..][..self.stride];
             let mut sum = table.base.get(lane).map_or(0, |&base| base as i64);
@@ -143,6 +167,20 @@ impl Scan {
             .iter()
             .position(|&gain| rounded(gain) >= self.top_gain)?;
         Some((slot, self.top_gain))
+    }
+
+    /// As [`best`](Self::best), with a bit for every such slot, of which there are at most 128.
+    pub(super) fn all_best(&self, floor: f64) -> (u128, f64) {
+        let slots = if self.top_gain < floor { 0 } else { self.slots };
+        let bits = dispatch!(simd::level(), simd => {
+            let mut bits = 0;
+            for gains in self.gains[..slots].as_chunks().0.iter().rev() {
+                let gains = (f64x4::load_array(simd, *gains) + ROUNDER) - ROUNDER;
+                bits = bits << 4 | u128::from(gains.simd_ge(self.top_gain).to_bitmask());
+            }
+            bits
+        });
+        (bits, self.top_gain)
     }
 
     /// The share of the node's weight that lies left of the cut after `slot`.

@@ -7,6 +7,7 @@ use std::ops::Range;
 /// Rows are numbered in order of class and a node keeps its items in order of row, so each class is
 /// one run of items.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(16))]
 pub(crate) struct Item {
     pub(crate) row: u32,
     /// The lane of the row's class or, in regression, its target's place in the node's range, in
@@ -130,6 +131,18 @@ impl Statistic {
     }
 
     fn sum_classes(&mut self, mut items: &mut [Item], of_row: &[u32], ends: &[u32]) {
+        if items.len() <= 16 * ends.len() {
+            // The runs are too short to search for.
+            self.totals.resize(ends.len(), 0.0);
+            let (mut class, mut lane, mut sum) = (of_row[items[0].row as usize], 0, 0);
+            for item in items {
+                let own = of_row[item.row as usize];
+                lane += u32::from(own != class);
+                sum = sum * u64::from(own == class) + item.weight;
+                (class, item.response, self.totals[lane as usize]) = (own, lane, sum as i64 as f64);
+            }
+            return self.totals.truncate(lane as usize + 1);
+        }
         while let Some(first) = items.first() {
             let length = run_length(items, ends[of_row[first.row as usize] as usize]);
             let run = items
@@ -220,6 +233,40 @@ impl Statistic {
             let counts = &mut table[self.totals.len() * width..];
             interleaved(keys, items, |key, _| slot(key), |slot| counts[slot] += 1);
         }
+    }
+
+    /// The items that add to a lane, and writes what each adds. The last lane's items ended at `start`.
+    #[inline(always)]
+    pub(super) fn amounts_in(
+        &self,
+        lane: usize,
+        items: &[Item],
+        start: usize,
+        amounts: &mut [f64],
+    ) -> Range<usize> {
+        if lane == self.totals.len() {
+            amounts.fill(1.0);
+            return 0..items.len();
+        }
+        if self.span.is_some() {
+            for (amount, item) in amounts.iter_mut().zip(items) {
+                let upper = upper_part(item);
+                *amount = if lane == 0 {
+                    item.weight - upper
+                } else {
+                    upper
+                } as i64 as f64;
+            }
+            return 0..items.len();
+        }
+        let run = items[start..]
+            .iter()
+            .take_while(|item| item.response as usize == lane);
+        let written = amounts
+            .iter_mut()
+            .zip(run)
+            .map(|(amount, item)| *amount = item.weight as i64 as f64);
+        start..start + written.count()
     }
 
     /// The node's sum in each lane of a table.

@@ -6,7 +6,7 @@ use super::rank_list::{RankList, Selection};
 use super::scan::{Scan, Table};
 use super::statistic::{Item, Statistic};
 use super::subset::SubsetSearch;
-use super::{Best, Cut, Feature, MissingGo};
+use super::{Best, Cut, Feature, FewRows, MissingGo};
 use crate::data::RankedColumn;
 use crate::simd::{self, dispatch};
 
@@ -45,6 +45,7 @@ pub(crate) struct Splitter {
     ranks: RankList,
     depths: [Depth; DEPTHS],
     subsets: SubsetSearch,
+    pub(crate) few_rows: FewRows,
     seen: Vec<u64>,
 }
 

@@ -258,3 +258,28 @@ fn bad_parameters_are_named() {
         );
     }
 }
+
+#[test]
+fn on_tall_data_histograms_give_the_trees_that_rows_give() {
+    let mut data = clouds(270_000, 2, 0);
+    data.records
+        .column_mut(1)
+        .mapv_inplace(|cell| cell.max(0.0));
+    data.records.slice_mut(ndarray::s![..;7, 0]).fill(f64::NAN);
+    data.records.column_mut(3).fill(0.0);
+    let boost = |tried| {
+        let tree = Tree::params().max_depth(Some(3)).max_features(tried);
+        AdaBoost::params()
+            .base(tree)
+            .n_estimators(4)
+            .fit(&data)
+            .unwrap()
+    };
+    // Trees that draw features keep no histograms, and the constant column is never drawn.
+    let (all, drawn) = (boost(MaxFeatures::All), boost(MaxFeatures::Count(3)));
+    for (all, drawn) in all.members().zip(drawn.members()) {
+        assert_eq!(all, drawn);
+    }
+    let first_error = all.error_curve(&data).unwrap()[0];
+    assert!((all.errors()[0] - first_error).abs() < 1e-12);
+}

@@ -66,6 +66,12 @@ pub(crate) enum Impurity {
     Entropy,
 }
 
+/// Up to this many rows to a class, measuring looks at each row's class rather than search for the
+/// end of each run.
+const SHORT_RUN: usize = 16;
+/// Above this many rows to a class, a table is filled one lane at a time.
+const LONG_RUN: usize = 128;
+
 /// The lanes of one node, and their totals.
 ///
 /// Squared error is the Gini impurity of two lanes among which each row divides its weight by its
@@ -131,8 +137,7 @@ impl Statistic {
     }
 
     fn sum_classes(&mut self, mut items: &mut [Item], of_row: &[u32], ends: &[u32]) {
-        if items.len() <= 16 * ends.len() {
-            // The runs are too short to search for.
+        if items.len() <= SHORT_RUN * ends.len() {
             self.totals.resize(ends.len(), 0.0);
             let (mut class, mut lane, mut sum) = (of_row[items[0].row as usize], 0, 0);
             for item in items {
@@ -225,6 +230,20 @@ impl Statistic {
                 lower[slot] += weight - part;
                 upper[slot] += part;
             });
+        } else if items.len() > LONG_RUN * self.totals.len() {
+            let mut start = 0;
+            while let Some(&Item { response, .. }) = items.get(start) {
+                let end = start + items[start..].partition_point(|item| item.response == response);
+                let lane = &mut table[response as usize * width..][..width];
+                let read = |key, item: &Item| (slot(key), item.weight);
+                interleaved(
+                    &keys[start..end],
+                    &items[start..end],
+                    read,
+                    |(slot, weight)| lane[slot] += weight,
+                );
+                start = end;
+            }
         } else {
             let read = |key, item: &Item| (item.response as usize * width + slot(key), item.weight);
             interleaved(keys, items, read, |(cell, weight)| table[cell] += weight);

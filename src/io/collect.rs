@@ -76,7 +76,7 @@ impl<'a> Collector<'a> {
     }
 
     fn add<F: Float>(&mut self, row: &Row, cells: &mut Vec<F>) -> Result<()> {
-        let values = self.read(row, to_f64(F::max_value()))?;
+        let values = self.read::<F>(row)?;
         cells.extend(values.iter().map(|&value| from_f64::<F>(value)));
         Ok(())
     }
@@ -143,7 +143,7 @@ impl<'a> Collector<'a> {
     }
 
     /// Keeps the row's target, weight and text, and returns its features.
-    fn read(&mut self, row: &Row, largest: f64) -> Result<&[f64]> {
+    fn read<F: Float>(&mut self, row: &Row) -> Result<&[f64]> {
         let (line, limits) = (row.line, &self.options.limits);
         self.head.check(row)?;
         self.lines.push(line);
@@ -162,7 +162,7 @@ impl<'a> Collector<'a> {
         };
         for (field, value) in self.plan.features.iter_mut().zip(&mut self.values) {
             *value = read(field)?;
-            if value.abs() > largest {
+            if from_f64::<F>(*value).is_infinite() {
                 return refuse(field, "is too large for f32: read the table as f64");
             }
         }

@@ -22,7 +22,7 @@ pub(super) trait RowMap: Send + Sync {
     /// Their names, or none, given the columns that go in.
     fn names(&self, input: &Features) -> Vec<String>;
 
-    /// Writes every cell of the new rows, one after another. An error counts rows from the start of the block.
+    /// Writes the new rows, one after another, over zeros. An error counts rows from the start of the block.
     fn apply(&self, block: &Block<'_>, out: &mut [f64]) -> Result<()>;
 
     /// Whether no use on rows of `n_features` columns can panic or yield a number that is not one.
@@ -85,6 +85,7 @@ pub(crate) fn map_blocks<F: Float>(
     let run = |(buffer, mapped): &mut (Vec<f64>, Vec<f64>), index: usize, out: &mut [F]| {
         let start = index * step;
         let block = rows.block(start..height.min(start + step), missing, buffer)?;
+        mapped.clear();
         mapped.resize(out.len(), 0.0);
         task(&block, mapped).map_err(|error| renumber_rows(error, |row| Some(start + row)))?;
         convert(mapped, out);

@@ -230,3 +230,11 @@ fn anova_ranks_perfect_columns_first_and_constant_ones_last() {
     let found = array![mixed.f_statistic().unwrap(), mixed.p_value().unwrap()];
     assert_close(&found, &array![8.1, 0.06532071006198], 1e-12);
 }
+
+#[test]
+fn a_function_finds_zeros_in_every_new_row() {
+    let rows = Array2::from_shape_fn((100_000, 1), |(row, _)| (row % 3) as f64);
+    let one_hot = RowFunction::new(["a", "b", "c"], |row, new| new[row[0] as usize] = 1.0);
+    let fitted = one_hot.fit(&DatasetBase::from(rows.view())).unwrap();
+    assert_eq!(fitted.transform(&rows).unwrap().sum(), 100_000.0);
+}

@@ -202,8 +202,10 @@ impl Grower<'_> {
             let mut parts = parts.iter();
             candidates.retain(|_| parts.next().is_some_and(|(varies, _)| *varies));
         } else {
+            // A large node must keep the candidates that it would keep with threads.
+            let may_skip = !self.is_large(items);
             candidates.retain(|&feature| {
-                findings.best.is_perfect()
+                (may_skip && findings.best.is_perfect())
                     || self.examine(Feature::in_order(feature), node, items, splitter, findings)
             });
         }

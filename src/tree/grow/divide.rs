@@ -107,11 +107,8 @@ impl Grower<'_> {
         }));
         large.marked = Some(larger);
 
-        let splits = [self.may_split(small), self.may_split(large)];
-        let searched = [
-            splits[0] && self.is_large(small.items),
-            splits[1] && self.is_large(large.items),
-        ];
+        let searched =
+            [&*small, &*large].map(|child| self.is_large(child.items) && self.may_split(child));
         if let (Some(smaller), Some(larger), true) = (
             &mut small.marked,
             &mut large.marked,
@@ -123,8 +120,9 @@ impl Grower<'_> {
                 searched[1].then_some(&mut larger.histogram),
             );
         }
-        for (side, child) in [small, large].into_iter().enumerate() {
-            if let Some(marked) = child.marked.take_if(|_| splits[side] && !searched[side]) {
+        // Small nodes wait for all the large ones, and must not hold histograms meanwhile.
+        for child in [small, large] {
+            if let Some(marked) = child.marked.take_if(|_| !self.is_large(child.items)) {
                 marked.rows.list(child.items, self.weights);
                 self.pools.histograms.give(marked.histogram);
             }

@@ -94,7 +94,7 @@ impl Encoded {
         let numeric = (0..features as u32).filter(|&feature| !categorical[feature as usize]);
         let buckets = match &responses {
             Responses::Classes { of_row, .. } if histograms_pay => {
-                Some(Buckets::new(&columns, numeric, of_row))
+                Some(Buckets::new(&columns, numeric, (of_row, width)))
             }
             _ => None,
         };

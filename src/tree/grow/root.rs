@@ -137,13 +137,14 @@ impl LastRoot {
         loaded: &Loaded,
         histogram: &mut Histogram,
     ) {
-        let mut changed = &loaded.changed;
-        let (holds, none) = (self.holds.as_ref(), Marks::none(self.weights.len()));
-        if !holds.is_some_and(|(id, rows)| *id == data.id && *rows == loaded.rows) {
+        let holds = self.holds.as_ref();
+        let changed = if holds.is_some_and(|(id, rows)| *id == data.id && *rows == loaded.rows) {
+            &loaded.changed
+        } else {
             search.fill(&mut self.histogram, &loaded.rows, None);
             self.holds = Some((data.id, loaded.rows.clone()));
-            changed = &none;
-        }
+            &Marks::none(self.weights.len())
+        };
         search.update(&mut self.histogram, (changed, &self.weights), histogram);
     }
 }

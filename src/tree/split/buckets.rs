@@ -124,12 +124,9 @@ impl Buckets {
     pub(crate) fn new(
         columns: &[RankedColumn],
         features: impl Iterator<Item = u32>,
-        class_of_row: &[u32],
+        (class_of_row, classes): (&[u32], usize),
     ) -> Self {
-        let (rows, classes) = (
-            class_of_row.len(),
-            class_of_row.last().map_or(1, |&last| last as usize + 1),
-        );
+        let rows = class_of_row.len();
         let fine_buckets = (rows / 128).min(Self::MOST_SUMS / columns.len()) / classes;
         let fine_buckets = fine_buckets.min(*FINE_BUCKETS.end());
         let (fine, features): (Vec<_>, Vec<_>) = features.partition(|&feature| {
@@ -317,7 +314,7 @@ impl Field {
         class_of_row: &[u32],
         codes: &mut [u16],
     ) {
-        self.members = zeros(self.starts[self.last_ranks.len()] as usize);
+        self.members = vec![Member::default(); self.starts[self.last_ranks.len()] as usize];
         let parts: Vec<_> = (0..self.last_ranks.len())
             .map(|it| self.parts(it))
             .collect();

@@ -138,7 +138,7 @@ impl Statistic {
 
     fn sum_classes(&mut self, mut items: &mut [Item], of_row: &[u32], ends: &[u32]) {
         if items.len() <= SHORT_RUN * ends.len() {
-            self.totals.resize(ends.len(), 0.0);
+            self.totals.resize(ends.len().min(items.len()), 0.0);
             let (mut class, mut lane, mut sum) = (of_row[items[0].row as usize], 0, 0);
             for item in items {
                 let own = of_row[item.row as usize];

@@ -7,6 +7,9 @@ use crate::data::{Block, Missing, Rows};
 use crate::memory::zeros;
 use crate::parallel::Threads;
 
+/// The most cells and outputs of a block, which may be copied, whatever its scorer would like.
+const BLOCK_CELLS: usize = 1 << 20;
+
 /// The core of a fitted model, with no float or label type.
 ///
 /// A row's outputs never depend on the other rows of its block.
@@ -60,8 +63,9 @@ pub(crate) fn for_each_block<T: Send>(
         0 | 1 => Threads::One,
         _ => Threads::for_nanoseconds(height.saturating_mul(scorer.row_cost() + rows.ncols())),
     };
+    let most_rows = (BLOCK_CELLS / (rows.ncols() + scorer.width()).max(1)).max(256);
     let blocks = height
-        .div_ceil(scorer.block_rows())
+        .div_ceil(scorer.block_rows().min(most_rows))
         .next_multiple_of(threads.count());
     let step = height.div_ceil(blocks.max(1)).max(1);
     let missing = scorer.missing();

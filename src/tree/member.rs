@@ -150,7 +150,7 @@ impl Scorer for TreeModel {
     /// A large tree is worth keeping in the cache for many rows, even if they do not fit there.
     fn block_rows(&self) -> usize {
         let (nodes, cached_rows) = (self.outcomes.len(), (1 << 15) / self.walker.columns());
-        nodes.min(cached_rows.max(nodes / 4)).clamp(256, 4096)
+        nodes.min(cached_rows.max(nodes / 4)).clamp(256, 1 << 16)
     }
 
     fn add_outputs(&self, block: &Block<'_>, totals: &mut [f64]) {
@@ -162,7 +162,12 @@ impl Scorer for TreeModel {
         self.find_leaves(block, leaves);
         for (row, &leaf) in leaves.iter().enumerate() {
             let totals = &mut totals[row * self.verdict.width..];
-            let outputs = &self.outcomes[leaf as usize];
+            // If all leaves are pure, there is no need to read more memory.
+            let outputs = if self.outputs.is_empty() {
+                &(0..0)
+            } else {
+                &self.outcomes[leaf as usize]
+            };
             if outputs.is_empty() {
                 totals[self.vote_of(leaf as usize) as usize] += 1.0;
             } else {

@@ -16,6 +16,7 @@ use super::scorer::{Discriminant, Estimate, needs_all_rows};
 use super::settings::{Priors, Settings};
 use crate::algebra::{Batches, Metric};
 use crate::data::{Block, Missing, TrainingSet, all_finite};
+use crate::memory::zeros;
 use crate::model::{Sample, Scorer, arg_max, softmax};
 use crate::parallel::Threads;
 use crate::{Error, Result};
@@ -94,7 +95,7 @@ fn predict(settings: &Settings, data: &TrainingSet<'_>) -> Result<(Array2<f64>, 
         .transpose()?;
     let indices = data.classes()?.0;
 
-    let (mut probabilities, mut votes) = (vec![0.0; height * count], vec![0; height]);
+    let (mut probabilities, mut votes) = (zeros(height * count), vec![0; height]);
     let blocks = probabilities
         .chunks_mut(step * count)
         .zip(votes.chunks_mut(step));
@@ -116,8 +117,8 @@ fn predict(settings: &Settings, data: &TrainingSet<'_>) -> Result<(Array2<f64>, 
                 },
             )?;
         }
-        for (scores, vote) in out.chunks_exact_mut(count).zip(votes) {
-            softmax(scores, scores.len());
+        softmax(out, count);
+        for (scores, vote) in out.chunks_exact(count).zip(votes) {
             *vote = arg_max(scores) as u32;
         }
         Ok(())
@@ -272,26 +273,27 @@ impl<'a> Update<'a> {
         if is_shared {
             restore_common_term(scores, own, lengths[0]);
         }
+        // What is left of a covariance along the row, the pull on other distances, and the divisor's change.
+        let downdate = |class: usize, share: f64, length: f64| {
+            let part = share / self.divisors[class];
+            let removed = part * weight * stretch;
+            let (remainder, ratio) = (1.0 - removed * length, 1.0 - part * lost);
+            (remainder.min(ratio) >= LEAST_REMAINDER)
+                .then(|| (remainder, removed / remainder, ratio))
+        };
+        let (own_length, own_downdate) = (scores[own], downdate(own, 1.0, scores[own])?);
         for (class, score) in scores.iter_mut().enumerate() {
-            let share = if class == own { 1.0 } else { pooling };
-            if share > 0.0 {
-                let length = if class == own {
-                    *score
-                } else {
-                    lengths[if is_shared { 0 } else { class }]
+            if class == own || pooling > 0.0 {
+                let (length, (remainder, pull, ratio)) = match class == own || is_shared {
+                    true => (own_length, own_downdate),
+                    false => (lengths[class], downdate(class, pooling, lengths[class])?),
                 };
-                let removed = share * weight * stretch / self.divisors[class];
-                let remainder = 1.0 - removed * length;
-                let ratio = 1.0 - share * lost / self.divisors[class];
-                if remainder.min(ratio) < LEAST_REMAINDER {
-                    return None;
-                }
                 *score = ratio
                     * if class == own {
                         stretch * stretch * length / remainder
                     } else {
                         let product = 0.5 * (*score + length - self.gaps[own * count + class]);
-                        *score + removed * product * product / remainder
+                        *score + pull * product * product
                     };
                 if !is_shared {
                     *score += remainder.ln() - self.moments.width() as f64 * ratio.ln();

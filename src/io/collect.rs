@@ -128,7 +128,7 @@ impl<'a> Collector<'a> {
             let meaning = field.read(word.cell, line, &mut self.numbers, limit)?;
             field.count_repeats(word.uses - 1);
             if field.is_numeric() == Some(true) {
-                self.spellings.note(meaning, word.cell, line, limit);
+                self.spellings.note(meaning, word.cell, line);
             }
             meanings.push(meaning);
         }
@@ -173,8 +173,7 @@ impl<'a> Collector<'a> {
             } else {
                 self.targets.push(target);
                 if field.is_numeric() == Some(true) {
-                    self.spellings
-                        .note(target, row.cell(field.position), line, limits.levels);
+                    self.spellings.note(target, row.cell(field.position), line);
                 }
             }
             // Rows that are to be predicted often come with a target column that is all blank.

@@ -161,6 +161,11 @@ impl Field {
             let cause = format!("{} is not UTF-8: save the file as UTF-8", quoted(cell));
             return refuse(line, cause);
         };
+        // An accent may be one character or two, and the text is the same.
+        let name = &name.nfc().collect::<String>()[..];
+        if let Some(&code) = levels.codes.get(name.as_bytes()) {
+            return Ok(code.into());
+        }
         if !self.is_declared {
             if SPREADSHEET_ERRORS.contains(&name) {
                 return refuse(

@@ -4,6 +4,9 @@ use std::collections::HashMap;
 
 use super::source::quoted;
 
+/// More distinct values than this are amounts, and are not watched.
+const MOST_CLASSES: usize = 1 << 16;
+
 /// How each value of a column was first written.
 #[derive(Default)]
 pub(super) struct Spellings {
@@ -13,9 +16,8 @@ pub(super) struct Spellings {
 }
 
 impl Spellings {
-    /// More distinct values than `limit` are amounts, and are not watched.
-    pub(super) fn note(&mut self, value: f64, cell: &[u8], line: u64, limit: u64) {
-        if self.clash.is_some() || self.first.len() as u64 > limit {
+    pub(super) fn note(&mut self, value: f64, cell: &[u8], line: u64) {
+        if self.clash.is_some() || self.first.len() > MOST_CLASSES {
             return;
         }
         let first = self.first.entry(value.to_bits());

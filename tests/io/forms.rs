@@ -170,3 +170,11 @@ fn odd_names_and_levels_survive() {
     );
     assert_eq!(table.class_names(), ["5\" nail", "é"]);
 }
+
+#[test]
+fn an_accent_of_one_character_or_two_is_the_same_level() {
+    let composed = CLEAN.replace("sand", "sabl\u{e9}");
+    let mixed = composed.replacen("\u{e9}", "e\u{301}", 1);
+    let [composed, mixed] = [composed, mixed].map(|text| content(&read(&crops(), text).unwrap()));
+    assert_eq!(composed, mixed);
+}

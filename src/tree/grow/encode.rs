@@ -2,9 +2,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::data::{RankedColumn, Targets, TrainingSet, rank_columns};
-
 use crate::Result;
+use crate::data::{RankedColumn, Targets, TrainingSet, rank_columns};
 use crate::tree::Criterion;
 use crate::tree::params::Settings;
 use crate::tree::split::{Buckets, Responses};

@@ -110,7 +110,6 @@ fn at_root<R: Send>(
         (Some(buckets), Responses::Classes { ends, .. }) => Some(HistogramSearch {
             buckets,
             columns: &data.columns,
-
             class_ends: ends,
             weights,
             counts_rows: settings.min_samples_leaf > 1,

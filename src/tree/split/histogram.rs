@@ -38,7 +38,6 @@ impl Histogram {
 pub(crate) struct HistogramSearch<'a> {
     pub(crate) buckets: &'a Buckets,
     pub(crate) columns: &'a [RankedColumn],
-
     pub(crate) class_ends: &'a [u32],
     /// The weight of every encoded row.
     pub(crate) weights: &'a [u64],

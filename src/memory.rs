@@ -9,6 +9,11 @@ use crate::parallel::Threads;
 #[cfg(all(target_os = "linux", not(miri)))]
 const LARGE: usize = 4 << 20;
 
+/// Rows of this `width` that a quick pass takes at a time, so that their cells stay in the cache.
+pub(crate) fn task_rows(width: usize) -> usize {
+    (1 << 14) / width.max(1) + 1
+}
+
 /// `len` zeros, of a type whose default is that.
 ///
 /// Touching fresh memory 4 kB at a time can cost more than the work that fills it, and Linux often
@@ -46,29 +51,30 @@ pub(crate) fn try_fill<T: Copy + Default + Send, S: Default + Send, E: Send>(
     Ok(buffer)
 }
 
-/// [`try_fill`], for a task that cannot fail and needs no scratch space.
-pub(crate) fn fill<T: Copy + Default + Send>(
-    sizes: (usize, usize),
+/// The cells of a matrix, of which `task` writes a few rows at a time, given the first of them.
+pub(crate) fn fill_rows<T: Copy + Default + Send>(
+    (height, width): (usize, usize),
     threads: Threads,
     task: impl Fn(usize, &mut [T]) + Sync,
 ) -> Vec<T> {
-    let Ok(buffer) = try_fill(sizes, threads, |(), index, part| {
-        task(index, part);
-        Ok::<_, Infallible>(())
-    });
+    let step = task_rows(width);
+    let Ok(buffer) = try_fill(
+        (height * width, step * width),
+        threads,
+        |(), index, part| {
+            task(index * step, part);
+            Ok::<_, Infallible>(())
+        },
+    );
     buffer
 }
 
 /// A copy, which the threads share if it is large.
 pub(crate) fn copy_of<T: Copy + Default + Send + Sync>(items: &[T]) -> Vec<T> {
-    const STEP: usize = 1 << 14;
-    fill(
-        (items.len(), STEP),
-        Threads::for_nanoseconds(items.len() / 4),
-        |index, part| {
-            part.copy_from_slice(&items[index * STEP..][..part.len()]);
-        },
-    )
+    let threads = Threads::for_nanoseconds(items.len() / 4);
+    fill_rows((items.len(), 1), threads, |first, part| {
+        part.copy_from_slice(&items[first..][..part.len()])
+    })
 }
 
 #[cfg(all(target_os = "linux", not(miri)))]
@@ -96,9 +102,11 @@ mod tests {
     #[test]
     fn a_filled_buffer_has_what_its_tasks_wrote_and_zeros_elsewhere() {
         for len in [0, 1, 1000, 3 << 20] {
-            let buffer = fill((len, 999), Threads::Many, |index, part| {
-                part[0] = index as u32 + 1
+            let buffer = try_fill((len, 999), Threads::Many, |(), index, part| {
+                part[0] = index as u32 + 1;
+                Ok::<_, Infallible>(())
             });
+            let Ok(buffer) = buffer;
             let expected = (0..len as u32).map(|at| if at % 999 == 0 { at / 999 + 1 } else { 0 });
             assert!(copy_of(&buffer).into_iter().eq(expected));
         }

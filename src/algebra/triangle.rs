@@ -76,6 +76,21 @@ impl Triangle {
         }
     }
 
+    /// Moves the `mean` of one weighted group to that of both, and adds the scatter that lies between
+    /// the two means.
+    pub fn join_means(
+        &mut self,
+        (mean, weight): (&mut [f64], f64),
+        (other, other_weight): (&[f64], f64),
+    ) {
+        let (gap, share) = (
+            difference(other, mean),
+            other_weight / (weight + other_weight),
+        );
+        self.add_outer(weight * share, &gap);
+        add_scaled(mean, share, &gap);
+    }
+
     pub fn to_symmetric(&self) -> Array2<f64> {
         Array2::from_shape_fn((self.size, self.size), |(a, b)| {
             self.row(a.max(b))[a.min(b)]

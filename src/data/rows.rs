@@ -8,7 +8,7 @@ use linfa::{DatasetBase, Float};
 use ndarray::{Array2, ArrayBase, ArrayView2, ArrayViewMut2, Axis, CowArray, Data, Ix2, s};
 
 use super::Block;
-use crate::memory::fill;
+use crate::memory::{fill_rows, task_rows};
 use crate::parallel::Threads;
 use crate::simd::dispatch;
 use crate::{Error, Result, simd};
@@ -79,10 +79,10 @@ impl<'a> Rows<'a> {
                 .expect("rows are whole")
                 .into();
         }
-        let (height, width, step) = (self.nrows(), self.ncols(), self.task_rows());
+        let (height, width) = (self.nrows(), self.ncols());
         let threads = Threads::for_nanoseconds(height * width / 2);
-        let copy = fill((height * width, step * width), threads, |index, to| {
-            self.copy_rows(index * step, to)
+        let copy = fill_rows((height, width), threads, |first, to| {
+            self.copy_rows(first, to)
         });
         Array2::from_shape_vec((height, width), copy)
             .expect("rows are whole")
@@ -105,11 +105,6 @@ impl<'a> Rows<'a> {
             Cells::Double(cells) => cells.as_slice(),
             Cells::Single(_) => None,
         }
-    }
-
-    /// Rows that a quick pass takes at a time, so that their cells stay in the cache.
-    pub(crate) fn task_rows(&self) -> usize {
-        (1 << 14) / self.ncols().max(1) + 1
     }
 
     /// A copy of the listed rows, in standard layout.
@@ -196,7 +191,7 @@ impl<'a> Rows<'a> {
     /// Names the first cell that is infinite, or NaN where that is refused.
     pub fn check(&self, missing: Missing) -> Result<()> {
         let (height, width) = (self.nrows(), self.ncols());
-        let step = self.task_rows();
+        let step = task_rows(width);
         let check = |buffer: &mut Vec<f64>, start: usize| {
             self.block(start..height.min(start + step), missing, buffer)
                 .map(drop)

@@ -78,10 +78,10 @@ impl Class {
         if !self.size.is_present() {
             self.clone_from(other);
         } else if other.size.is_present() {
-            let gap = difference(&other.mean, &self.mean);
-            let share = other.size.weight / (self.size.weight + other.size.weight);
-            scatter.add_outer(self.size.weight * share, &gap);
-            add_scaled(&mut self.mean, share, &gap);
+            scatter.join_means(
+                (&mut self.mean, self.size.weight),
+                (&other.mean, other.size.weight),
+            );
             self.size.add(other.size);
         }
     }

@@ -92,6 +92,7 @@ pub(super) fn with_source<T>(
 }
 
 fn read_all(reader: impl Read, expected: u64, limit: u64) -> Result<Vec<u8>> {
+    // Only the room is wanted, in huge pages.
     let mut bytes = zeros(expected as usize);
     bytes.clear();
     let mut reader = reader.take(limit.saturating_add(1));

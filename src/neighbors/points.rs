@@ -1,7 +1,7 @@
 //! The distinct rows of an index. Searching these keeps many copies of a row from costing anything.
 
 use crate::data::first_copies;
-use crate::memory::fill;
+use crate::memory::fill_rows;
 use crate::parallel::Threads;
 
 /// The rows to index: those of a row-major matrix that `rows` lists. Its cells are finite.
@@ -67,19 +67,11 @@ impl Points {
         }
 
         let width = selection.width;
-        let task_rows = (1 << 14) / width + 1;
-        let cells = fill(
-            (order.len() * width, task_rows * width),
-            selection.threads(),
-            |task, cells| {
-                for (to, &row) in cells
-                    .chunks_exact_mut(width)
-                    .zip(&order[task * task_rows..])
-                {
-                    to.copy_from_slice(selection.row(row));
-                }
-            },
-        );
+        let cells = fill_rows((order.len(), width), selection.threads(), |first, cells| {
+            for (to, &row) in cells.chunks_exact_mut(width).zip(&order[first..]) {
+                to.copy_from_slice(selection.row(row));
+            }
+        });
         let points = Self {
             cells,
             width,

@@ -8,7 +8,7 @@ use super::PcaMatrix;
 use super::eigen::{leading_pairs, noise};
 use super::mapped::overflow;
 use super::moments::{Moments, fold_parts, spread_or_one};
-use crate::algebra::{Lanes, PANEL_ROWS, Panel, Triangle, accumulate, add_scaled, difference};
+use crate::algebra::{Lanes, PANEL_ROWS, Panel, Triangle, accumulate};
 use crate::data::{Missing, TrainingSet};
 use crate::{Error, Result};
 
@@ -118,13 +118,9 @@ impl Scatter {
     }
 
     fn merged(mut self, other: Self) -> Self {
-        let (gap, share) = (
-            difference(&other.mean, &self.mean),
-            other.weight / (self.weight + other.weight),
-        );
         self.products.add(1.0, &other.products);
-        self.products.add_outer(self.weight * share, &gap);
-        add_scaled(&mut self.mean, share, &gap);
+        self.products
+            .join_means((&mut self.mean, self.weight), (&other.mean, other.weight));
         self.weight += other.weight;
         self
     }

@@ -7,7 +7,7 @@ use super::renumber_rows;
 use crate::data::{Block, Features, Missing, Rows, convert};
 #[cfg(feature = "serde")]
 use crate::error::check_model;
-use crate::memory::try_fill;
+use crate::memory::{task_rows, try_fill};
 use crate::parallel::Threads;
 use crate::{Error, Result};
 
@@ -80,7 +80,8 @@ pub(crate) fn map_blocks<F: Float>(
     width: usize,
     task: &BlockTask<'_>,
 ) -> Result<Array2<F>> {
-    let (height, step) = (rows.nrows(), rows.task_rows().next_multiple_of(16));
+    let height = rows.nrows();
+    let step = task_rows(rows.ncols().max(width)).next_multiple_of(16);
 
     let run = |(buffer, mapped): &mut (Vec<f64>, Vec<f64>), index: usize, out: &mut [F]| {
         let start = index * step;

@@ -6,7 +6,7 @@ use ndarray::Array2;
 use super::pool::Pool;
 use crate::Result;
 use crate::data::{Targets, TrainingSet, from_f64, to_f64};
-use crate::memory::fill;
+use crate::memory::fill_rows;
 use crate::parallel::Threads;
 
 /// Where a resampled row came from. Rows are positions in the sampler's input.
@@ -113,16 +113,12 @@ impl Plan {
 
     /// The output's cells, row by row, from those of the input.
     pub(super) fn cells<F: Float>(&self, input: &[F], width: usize) -> Vec<F> {
-        let (len, task_rows) = (self.len() * width, (1 << 14) / width + 1);
-        fill(
-            (len, task_rows * width),
-            Threads::for_nanoseconds(len),
-            |task, cells| {
-                for (to, row) in cells.chunks_exact_mut(width).zip(task * task_rows..) {
-                    self.write_row(row, input, to);
-                }
-            },
-        )
+        let threads = Threads::for_nanoseconds(self.len() * width);
+        fill_rows((self.len(), width), threads, |first, cells| {
+            for (to, row) in cells.chunks_exact_mut(width).zip(first..) {
+                self.write_row(row, input, to);
+            }
+        })
     }
 
     #[inline]
